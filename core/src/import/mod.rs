@@ -1,0 +1,1 @@
+//! Finds the SIL in whatever people paste, and indexes compiler logs.

@@ -1,0 +1,5 @@
+//! Functions, blocks, instructions and values.
+
+mod entities;
+
+pub use entities::*;

@@ -1,0 +1,1 @@
+//! The state of the page as a versioned, compressed URL fragment.

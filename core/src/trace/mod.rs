@@ -1,0 +1,5 @@
+//! What a pass did and why, one step at a time.
+
+mod cue;
+
+pub use cue::*;
