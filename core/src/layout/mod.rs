@@ -1,6 +1,44 @@
 //! Arranges a control-flow graph. It knows nothing of SIL: sizes go in, plain geometry comes out.
+//!
+//! Each stage is close to linear and none recurses. Rows and left-to-right order depend on the
+//! edges alone, so editing a block's text shifts the picture but never reshuffles it.
+
+mod channel;
+mod dominance;
+mod graph;
+mod loops;
+mod order;
+mod place;
+mod route;
+mod rows;
+mod skyline;
+#[cfg(test)]
+mod tests;
 
 use serde::{Deserialize, Serialize};
+
+pub const LABEL_HEIGHT: i32 = 16;
+/// Narrower nodes are widened to this, which leaves room for their edges.
+pub const MIN_WIDTH: i32 = 64;
+/// Empty space around the picture.
+const MARGIN: i32 = 16;
+
+/// Places the nodes in rows from the top down, and routes the edges between them.
+///
+/// # Panics
+/// If a successor is not an index into `nodes`.
+pub fn layout(nodes: &[Node]) -> Layout {
+    if nodes.is_empty() {
+        return Layout::default();
+    }
+    let graph = graph::Graph::new(nodes);
+    let search = loops::Search::new(&graph);
+    let loops = loops::Loops::new(&graph, &search);
+    let rows = rows::assign(&graph, &search, &loops);
+    let order = order::Order::new(&graph, &search, &loops, &rows);
+    let placement = place::Placement::new(&order);
+    route::draw(&graph, &rows, &order, &placement)
+}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Point {
@@ -38,6 +76,7 @@ pub struct Route {
     pub points: Vec<Point>,
     /// The top left corner of the edge's label.
     pub label: Point,
+    /// It runs upward: it closes a loop, or comes from an unreachable block.
     pub is_back_edge: bool,
 }
 

@@ -1,0 +1,110 @@
+//! Gives each item its x. The main column is one straight line, and the others pack against it.
+//!
+//! Those may bend. If they were rigid, a run of short error paths that each overlap the next
+//! would form a staircase as wide as the function is long.
+
+use super::MARGIN;
+use super::graph::Indices;
+use super::order::{Item, Order};
+use super::skyline::Skyline;
+
+/// Axes lie on multiples of this, which leaves the lines between them free for detours.
+pub const GRID: i32 = 8;
+const BLOCK_GAP: i32 = 24;
+const LANE_GAP: i32 = 16;
+/// How far a block moves away from its fork just to line up with the lane below it.
+const LONGEST_PULL_BY_LANE: i32 = 160;
+
+const LEFT: usize = 0;
+const RIGHT: usize = 1;
+
+pub struct Placement {
+    /// For each item, the x of its axis.
+    pub axis: Vec<i32>,
+    pub width: i32,
+}
+
+impl Placement {
+    pub fn new(order: &Order) -> Self {
+        let mut axis = vec![0; order.items.len()];
+        let (left, rest) = order.columns.split_at(order.main_column);
+        pack(order, RIGHT, rest[1..].iter(), &mut axis);
+        pack(order, LEFT, left.iter().rev(), &mut axis);
+        for &item in left.iter().flatten() {
+            axis[item] = -axis[item];
+        }
+
+        let (mut leftmost, mut rightmost) = (0, 0);
+        for (item, x) in order.items.iter().zip(&axis) {
+            leftmost = leftmost.min(x - item.reach[LEFT]);
+            rightmost = rightmost.max(x + item.reach[RIGHT]);
+        }
+        for x in &mut axis {
+            *x += MARGIN - leftmost;
+        }
+        Placement {
+            axis,
+            width: rightmost - leftmost + 2 * MARGIN,
+        }
+    }
+}
+
+/// Finds how far from the main column each item on one side stands. `columns` run outward.
+fn pack<'a>(
+    order: &Order,
+    side: usize,
+    columns: impl DoubleEndedIterator<Item = &'a Indices> + Clone,
+    distance: &mut [i32],
+) {
+    let items = &order.items;
+    let separation = |inner: &Item, outer: &Item| {
+        let gap = if inner.is_block && outer.is_block {
+            BLOCK_GAP
+        } else {
+            LANE_GAP
+        };
+        snap(inner.reach[side] + gap + outer.reach[1 - side])
+    };
+    let main = &order.columns[order.main_column];
+    let mut skyline = Skyline::of(main.iter().map(|&item| (items[item].rows.clone(), item)));
+    // Pairs of an item and an inner neighbour, in the order of the former.
+    let mut neighbours = Vec::new();
+    for column in columns.clone() {
+        let mut above = 0;
+        for &item in column {
+            let rows = items[item].rows.clone();
+            let mut least = above.max(snap(items[item].reach[1 - side] + LANE_GAP));
+            for inner in skyline.under(rows.clone()) {
+                least = least.max(distance[inner] + separation(&items[inner], &items[item]));
+                neighbours.push((item, inner));
+            }
+            skyline.cover(rows, item);
+            distance[item] = least;
+            above = least;
+        }
+    }
+
+    // Where a column bends, its upper part follows the lower part outward if there is room.
+    let mut most = vec![i32::MAX; items.len()];
+    for column in columns.rev() {
+        let mut below: Option<usize> = None;
+        for &item in column.iter().rev() {
+            if let Some(below) = below {
+                let pull = distance[below] - distance[item];
+                let is_worthwhile = items[below].is_block || pull <= LONGEST_PULL_BY_LANE;
+                if is_worthwhile && distance[below] <= most[item] {
+                    distance[item] = distance[below];
+                }
+            }
+            while let Some((_, inner)) = neighbours.pop_if(|(outer, _)| *outer == item) {
+                let limit = distance[item] - separation(&items[inner], &items[item]);
+                most[inner] = most[inner].min(limit);
+            }
+            below = Some(item);
+        }
+    }
+}
+
+fn snap(distance: i32) -> i32 {
+    (distance + GRID - 1) / GRID * GRID
+}

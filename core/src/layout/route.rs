@@ -1,0 +1,197 @@
+//! Turns rows and axes into pixels: the height of each row and channel, and each edge's corners.
+
+use super::channel::{Hop, Net, assign_tracks};
+use super::graph::{Edge, Graph};
+use super::order::{AXIS_INSET, LABEL_INSET, Order};
+use super::place::{GRID, Placement};
+use super::{LABEL_HEIGHT, Layout, MARGIN, Point, Rect, Route};
+
+/// From a block's axis to the ports of edges that turn to one side.
+const PORT_OFFSET: i32 = 2 * GRID;
+const TRACK_PITCH: i32 = 10;
+/// From a row down to the first track.
+const DEPARTURE: i32 = 12;
+/// From the last track down to a row: room for an arrowhead, or for a label.
+const APPROACH: i32 = 16;
+const LABELLED_APPROACH: i32 = LABEL_HEIGHT + 8;
+
+pub fn draw(graph: &Graph, rows: &[usize], order: &Order, placement: &Placement) -> Layout {
+    let axis = &placement.axis;
+    let mut hops = Vec::with_capacity(2 * graph.edges.len());
+    let mut first_hop = Vec::with_capacity(graph.edges.len() + 1);
+    for &edge in &graph.edges {
+        first_hop.push(hops.len());
+        add_hops(graph, rows, order, axis, edge, &mut hops);
+    }
+    first_hop.push(hops.len());
+    let (bands, height) = stack_bands(graph, rows, &mut hops);
+    let top = |vertex: usize| bands[rows[vertex]].top;
+
+    let mut lines: Vec<Vec<Point>> = Vec::with_capacity(graph.edges.len());
+    for (edge, range) in graph.edges.iter().zip(first_hop.windows(2)) {
+        let hops = &hops[range[0]..range[1]];
+        let source = &graph.vertices[edge.from];
+        let mut line = Vec::with_capacity(2 + 2 * hops.len());
+        if graph.is_waypoint(edge.from) {
+            line.extend(&lines[source.incoming[0]]);
+        }
+        extend_line(&mut line, hops[0].from, top(edge.from) + source.height);
+        for hop in hops.iter().filter(|hop| hop.from != hop.to) {
+            let band = &bands[hop.channel];
+            let y = band.first_track + TRACK_PITCH * hop.track as i32;
+            extend_line(&mut line, hop.from, y);
+            if hop.detours {
+                let beside = hop.to + (hop.from - hop.to).signum() * GRID / 2;
+                extend_line(&mut line, beside, y);
+                extend_line(&mut line, beside, band.last_track);
+                extend_line(&mut line, hop.to, band.last_track);
+            } else {
+                extend_line(&mut line, hop.to, y);
+            }
+        }
+        extend_line(&mut line, hops[hops.len() - 1].to, top(edge.to));
+        lines.push(line);
+    }
+
+    let mut routes = vec![Vec::new(); graph.node_count];
+    for original in &graph.originals {
+        let labelled = original.labelled_vertex;
+        routes[original.source].push(Route {
+            points: std::mem::take(&mut lines[original.last_edge]),
+            label: Point {
+                x: axis[labelled] + LABEL_INSET,
+                y: top(labelled) - LABEL_HEIGHT - 3,
+            },
+            is_back_edge: rows[graph.edges[original.last_edge].to] <= rows[original.source],
+        });
+    }
+    let boxes = (0..graph.node_count).map(|node| Rect {
+        x: axis[node] - AXIS_INSET,
+        y: top(node),
+        width: graph.vertices[node].width,
+        height: graph.vertices[node].height,
+    });
+    Layout {
+        width: placement.width,
+        height,
+        boxes: boxes.collect(),
+        routes,
+    }
+}
+
+/// An edge to the next row is one hop. Any other hops into a lane, and out of it at its end.
+fn add_hops(
+    graph: &Graph,
+    rows: &[usize],
+    order: &Order,
+    axis: &[i32],
+    edge: Edge,
+    hops: &mut Vec<Hop>,
+) {
+    let Edge {
+        from: source,
+        to: target,
+    } = edge;
+    let mut add = |channel, net, from, to| {
+        hops.push(Hop {
+            channel,
+            net,
+            from,
+            to,
+            track: 0,
+            detours: false,
+        });
+    };
+    let port = |vertex: usize, toward: usize| {
+        axis[vertex] + PORT_OFFSET * (axis[toward] - axis[vertex]).signum()
+    };
+    let is_branch = !graph.is_waypoint(source) && graph.vertices[source].outgoing.len() > 1;
+    let departure = |toward| {
+        if is_branch {
+            port(source, toward)
+        } else {
+            axis[source]
+        }
+    };
+    let below = rows[source] + 1;
+    let is_join = graph.vertices[target].incoming.len() > 1;
+
+    if let Some(lane) = order.up_lane[target].filter(|_| rows[target] < below) {
+        add(below, Net::TurnUp(lane), departure(lane), axis[lane]);
+        let arrival = if is_join {
+            port(target, lane)
+        } else {
+            axis[target]
+        };
+        add(rows[target], Net::TurnDown(lane), axis[lane], arrival);
+        return;
+    }
+    let lane = order.down_lane[target].filter(|_| rows[target] > below);
+    let next = lane.unwrap_or(target);
+    let net = if is_join {
+        Net::Merge(next)
+    } else {
+        Net::Fan(departure(next))
+    };
+    add(below, net, departure(next), axis[next]);
+    if let Some(lane) = lane {
+        add(rows[target], Net::Merge(target), axis[lane], axis[target]);
+    }
+}
+
+/// A row, and the channel above it.
+#[derive(Clone, Default)]
+struct Band {
+    first_track: i32,
+    last_track: i32,
+    top: i32,
+    row_height: i32,
+    has_labels: bool,
+}
+
+/// Also returns the height of the picture. The last band has a channel but no row.
+fn stack_bands(graph: &Graph, rows: &[usize], hops: &mut [Hop]) -> (Vec<Band>, i32) {
+    let row_count = rows.iter().max().map_or(0, |last| last + 1);
+    let mut bands = vec![Band::default(); row_count + 1];
+    for (vertex, &row) in graph.vertices.iter().zip(rows) {
+        bands[row].row_height = bands[row].row_height.max(vertex.height);
+        bands[row].has_labels |= vertex.label_width > 0;
+    }
+    let mut sorted: Vec<usize> = (0..hops.len()).collect();
+    sorted.sort_by_key(|&hop| (hops[hop].channel, hops[hop].net));
+    let mut unassigned = &sorted[..];
+
+    let mut y = MARGIN;
+    for (row, band) in bands.iter_mut().enumerate() {
+        let count = unassigned
+            .iter()
+            .take_while(|&&hop| hops[hop].channel == row)
+            .count();
+        let members;
+        (members, unassigned) = unassigned.split_at(count);
+        let tracks = assign_tracks(hops, members)
+            + usize::from(members.iter().any(|&hop| hops[hop].detours));
+        band.first_track = if row == 0 { y } else { y + DEPARTURE };
+        band.last_track = band.first_track + TRACK_PITCH * tracks.saturating_sub(1) as i32;
+        y = match (row, tracks) {
+            (0, 0) => y,
+            (_, 0) if row == row_count => y,
+            _ if row == row_count => band.last_track,
+            _ if band.has_labels => band.last_track + LABELLED_APPROACH,
+            _ => band.last_track + APPROACH,
+        };
+        band.top = y;
+        y += band.row_height;
+    }
+    (bands, y + MARGIN)
+}
+
+/// Adds a point, and drops the one before it if that is no corner.
+fn extend_line(line: &mut Vec<Point>, x: i32, y: i32) {
+    if let [.., a, b] = line[..]
+        && (a.x == b.x && b.x == x || a.y == b.y && b.y == y)
+    {
+        line.pop();
+    }
+    line.push(Point { x, y });
+}
