@@ -4,6 +4,7 @@
 //! edges alone, so editing a block's text shifts the picture but never reshuffles it.
 
 mod channel;
+mod columns;
 mod dominance;
 mod graph;
 mod loops;

@@ -12,7 +12,7 @@ use super::skyline::Skyline;
 pub const GRID: i32 = 8;
 const BLOCK_GAP: i32 = 24;
 const LANE_GAP: i32 = 16;
-/// How far a block moves away from its fork just to line up with the lane below it.
+/// How far a block moves outward just to line up with a lane.
 const LONGEST_PULL_BY_LANE: i32 = 160;
 
 const LEFT: usize = 0;
@@ -65,22 +65,32 @@ fn pack<'a>(
         };
         snap(inner.reach[side] + gap + outer.reach[1 - side])
     };
+    // Whether an item should move outward to line up with the next one in its column.
+    let follows = |item: usize, leader: usize, distance: &[i32]| {
+        let pull = distance[leader] - distance[item];
+        pull > 0 && (items[leader].is_block || pull <= LONGEST_PULL_BY_LANE)
+    };
     let main = &order.columns[order.main_column];
     let mut skyline = Skyline::of(main.iter().map(|&item| (items[item].rows.clone(), item)));
     // Pairs of an item and an inner neighbour, in the order of the former.
     let mut neighbours = Vec::new();
     for column in columns.clone() {
-        let mut above = 0;
+        let mut above: Option<usize> = None;
         for &item in column {
             let rows = items[item].rows.clone();
-            let mut least = above.max(snap(items[item].reach[1 - side] + LANE_GAP));
+            let mut least = snap(items[item].reach[1 - side] + LANE_GAP);
             for inner in skyline.under(rows.clone()) {
                 least = least.max(distance[inner] + separation(&items[inner], &items[item]));
                 neighbours.push((item, inner));
             }
             skyline.cover(rows, item);
             distance[item] = least;
-            above = least;
+            if let Some(above) = above
+                && follows(item, above, distance)
+            {
+                distance[item] = distance[above];
+            }
+            above = Some(item);
         }
     }
 
@@ -89,12 +99,11 @@ fn pack<'a>(
     for column in columns.rev() {
         let mut below: Option<usize> = None;
         for &item in column.iter().rev() {
-            if let Some(below) = below {
-                let pull = distance[below] - distance[item];
-                let is_worthwhile = items[below].is_block || pull <= LONGEST_PULL_BY_LANE;
-                if is_worthwhile && distance[below] <= most[item] {
-                    distance[item] = distance[below];
-                }
+            if let Some(below) = below
+                && distance[below] <= most[item]
+                && follows(item, below, distance)
+            {
+                distance[item] = distance[below];
             }
             while let Some((_, inner)) = neighbours.pop_if(|(outer, _)| *outer == item) {
                 let limit = distance[item] - separation(&items[inner], &items[item]);

@@ -19,7 +19,7 @@ pub fn draw(graph: &Graph, rows: &[usize], order: &Order, placement: &Placement)
     let axis = &placement.axis;
     let mut hops = Vec::with_capacity(2 * graph.edges.len());
     let mut first_hop = Vec::with_capacity(graph.edges.len() + 1);
-    for &edge in &graph.edges {
+    for edge in 0..graph.edges.len() {
         first_hop.push(hops.len());
         add_hops(graph, rows, order, axis, edge, &mut hops);
     }
@@ -85,13 +85,14 @@ fn add_hops(
     rows: &[usize],
     order: &Order,
     axis: &[i32],
-    edge: Edge,
+    edge: usize,
     hops: &mut Vec<Hop>,
 ) {
     let Edge {
         from: source,
         to: target,
-    } = edge;
+    } = graph.edges[edge];
+    let lane = order.lanes[edge];
     let mut add = |channel, net, from, to| {
         hops.push(Hop {
             channel,
@@ -116,7 +117,7 @@ fn add_hops(
     let below = rows[source] + 1;
     let is_join = graph.vertices[target].incoming.len() > 1;
 
-    if let Some(lane) = order.up_lane[target].filter(|_| rows[target] < below) {
+    if let Some(lane) = lane.filter(|_| rows[target] < below) {
         add(below, Net::TurnUp(lane), departure(lane), axis[lane]);
         let arrival = if is_join {
             port(target, lane)
@@ -126,7 +127,6 @@ fn add_hops(
         add(rows[target], Net::TurnDown(lane), axis[lane], arrival);
         return;
     }
-    let lane = order.down_lane[target].filter(|_| rows[target] > below);
     let next = lane.unwrap_or(target);
     let net = if is_join {
         Net::Merge(next)
