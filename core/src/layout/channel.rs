@@ -2,12 +2,14 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::ops::Range;
 
 use super::graph::Indices;
+use super::place::GRID;
 use super::skyline::Skyline;
 
-/// The least distance between the ends of two lines on one track.
-const CLEARANCE: i32 = 12;
+/// The least distance between the ends of two lines on one track, in grid cells.
+const CLEARANCE: usize = 2;
 
 /// Hops with the same net share one horizontal line. They have a source or a target in common, so
 /// the line suggests no edge that is not there.
@@ -23,7 +25,7 @@ pub enum Net {
     TurnDown(usize),
 }
 
-/// One edge's passage through one channel.
+/// One edge's move sideways in one channel.
 pub struct Hop {
     /// The row below the channel.
     pub channel: usize,
@@ -46,106 +48,147 @@ impl Hop {
     }
 }
 
-/// Sets the track of each of one channel's hops, given by index and grouped by net. Returns how
-/// many tracks that took.
-pub fn assign_tracks(hops: &mut [Hop], members: &[usize]) -> usize {
-    let mut bent = members
-        .iter()
-        .map(|&hop| &hops[hop])
-        .filter(|hop| hop.from != hop.to);
-    let Some(first) = bent.next() else { return 0 };
-    // A straight hop has its x to itself, unless it shares a port with a bent one.
-    if bent.all(|hop| hop.net == first.net) {
-        return 1;
-    }
-
-    let nets: Vec<&[usize]> = members
-        .chunk_by(|&a, &b| hops[a].net == hops[b].net)
-        .collect();
-    let mut upper_pins = Vec::new();
-    let mut lower_pins = Vec::new();
-    for (net, members) in nets.iter().enumerate() {
-        for (x, is_upper) in members.iter().flat_map(|&hop| hops[hop].pins()) {
-            if is_upper {
-                &mut upper_pins
-            } else {
-                &mut lower_pins
-            }
-            .push((x, net));
-        }
-    }
-    for pins in [&mut upper_pins, &mut lower_pins] {
-        pins.sort_unstable();
-        pins.dedup();
-    }
-    // A net that comes down at some x must turn off above a net that goes on down at that x.
-    let mut must_precede = vec![Indices::new(); nets.len()];
-    let mut waiting = vec![0u32; nets.len()];
-    for &(x, upper) in &upper_pins {
-        if let Ok(found) = lower_pins.binary_search_by_key(&x, |pin| pin.0)
-            && lower_pins[found].1 != upper
-        {
-            must_precede[upper].push(lower_pins[found].1);
-            waiting[lower_pins[found].1] += 1;
-        }
-    }
-
-    let priorities: Vec<_> = nets.iter().map(|members| priority(hops, members)).collect();
-    let entry = |net: usize| Reverse((priorities[net], net));
-    let mut ready: BinaryHeap<_> = (0..nets.len())
-        .filter(|&net| waiting[net] == 0)
-        .map(entry)
-        .collect();
-    let mut is_placed = vec![false; nets.len()];
-    let mut in_cycles = 0..nets.len();
-    let mut skyline = Skyline::default();
-    let mut track_count = 0;
-    while let Some(net) = ready
-        .pop()
-        .map(|Reverse((_, net))| net)
-        .or_else(|| in_cycles.next())
-    {
-        if std::mem::replace(&mut is_placed[net], true) {
-            continue;
-        }
-        let (left, right) = extent(hops, nets[net]);
-        if left < right {
-            let span = left..right + CLEARANCE;
-            let track = skyline
-                .under(span.clone())
-                .max()
-                .map_or(0, |above| above + 1);
-            skyline.cover(span, track);
-            track_count = track_count.max(track + 1);
-            for &hop in nets[net] {
-                hops[hop].track = track;
-                hops[hop].detours = waiting[net] > 0;
-            }
-        }
-        for &later in &must_precede[net] {
-            waiting[later] -= 1;
-            if waiting[later] == 0 {
-                ready.push(entry(later));
-            }
-        }
-    }
-    track_count
+/// One net's horizontal line.
+struct Line {
+    /// Its part of the channel's hops.
+    members: Range<usize>,
+    left: i32,
+    right: i32,
+    priority: (u8, i32),
+    /// How many lines have yet to be placed above it.
+    waiting: u32,
+    must_precede: Indices,
+    track: Option<usize>,
 }
 
-fn extent(hops: &[Hop], members: &[usize]) -> (i32, i32) {
-    let ends = members
-        .iter()
-        .flat_map(|&hop| [hops[hop].from, hops[hop].to]);
-    ends.fold((i32::MAX, i32::MIN), |(left, right), x| {
-        (left.min(x), right.max(x))
-    })
+/// Assigns tracks, one channel after another. Most are tiny, so it keeps its buffers.
+pub struct Tracks {
+    lines: Vec<Line>,
+    /// Where a line goes on down, and which line.
+    lower_pins: Vec<(i32, usize)>,
+    ready: BinaryHeap<Reverse<((u8, i32), usize)>>,
+    skyline: Skyline,
+}
+
+impl Tracks {
+    pub fn new(width: i32) -> Self {
+        Tracks {
+            lines: Vec::new(),
+            lower_pins: Vec::new(),
+            ready: BinaryHeap::new(),
+            skyline: Skyline::new(cell(width) + CLEARANCE),
+        }
+    }
+
+    /// Sets the track of each of one channel's hops, given by index. Returns how many tracks
+    /// that took.
+    pub fn assign(&mut self, hops: &mut [Hop], members: &mut [usize]) -> usize {
+        let Some(&first) = members.first() else {
+            return 0;
+        };
+        if members.iter().all(|&hop| hops[hop].net == hops[first].net) {
+            return 1;
+        }
+        members.sort_unstable_by_key(|&hop| (hops[hop].net, hop));
+        self.collect_lines(hops, members);
+
+        let Tracks {
+            lines,
+            ready,
+            skyline,
+            ..
+        } = self;
+        let unblocked = lines
+            .iter()
+            .enumerate()
+            .filter(|(_, line)| line.waiting == 0);
+        ready.extend(unblocked.map(|(index, line)| Reverse((line.priority, index))));
+        let mut in_cycles = 0..lines.len();
+        let mut track_count = 0;
+        skyline.clear();
+        while let Some(index) = ready
+            .pop()
+            .map(|Reverse((_, index))| index)
+            .or_else(|| in_cycles.next())
+        {
+            if lines[index].track.is_some() {
+                continue;
+            }
+            let mut track = 0;
+            let span = cell(lines[index].left)..cell(lines[index].right) + CLEARANCE;
+            skyline.cover(span, index, |above| {
+                track = track.max(lines[above].track.map_or(0, |used| used + 1))
+            });
+            track_count = track_count.max(track + 1);
+            let line = &mut lines[index];
+            line.track = Some(track);
+            for &hop in &members[line.members.clone()] {
+                hops[hop].track = track;
+                hops[hop].detours = line.waiting > 0;
+            }
+            for later in std::mem::take(&mut line.must_precede) {
+                lines[later].waiting -= 1;
+                if lines[later].waiting == 0 {
+                    ready.push(Reverse((lines[later].priority, later)));
+                }
+            }
+        }
+        track_count
+    }
+
+    fn collect_lines(&mut self, hops: &[Hop], members: &[usize]) {
+        let Tracks {
+            lines, lower_pins, ..
+        } = self;
+        lines.clear();
+        lower_pins.clear();
+        let mut start = 0;
+        for net in members.chunk_by(|&a, &b| hops[a].net == hops[b].net) {
+            let (mut left, mut right) = (i32::MAX, i32::MIN);
+            for (x, is_upper) in net.iter().flat_map(|&hop| hops[hop].pins()) {
+                (left, right) = (left.min(x), right.max(x));
+                if !is_upper {
+                    lower_pins.push((x, lines.len()));
+                }
+            }
+            lines.push(Line {
+                members: start..start + net.len(),
+                left,
+                right,
+                priority: priority(&hops[net[0]], left, right),
+                waiting: 0,
+                must_precede: Indices::new(),
+                track: None,
+            });
+            start += net.len();
+        }
+        lower_pins.sort_unstable();
+
+        // A line that comes down at some x must turn off above a line that goes on down at that x.
+        for upper in 0..lines.len() {
+            let pins = members[lines[upper].members.clone()]
+                .iter()
+                .flat_map(|&hop| hops[hop].pins());
+            for (x, _) in pins.filter(|&(_, is_upper)| is_upper) {
+                if let Ok(found) = lower_pins.binary_search_by_key(&x, |pin| pin.0)
+                    && let lower = lower_pins[found].1
+                    && lower != upper
+                {
+                    lines[upper].must_precede.push(lower);
+                    lines[lower].waiting += 1;
+                }
+            }
+        }
+    }
+}
+
+fn cell(x: i32) -> usize {
+    (x / GRID) as usize
 }
 
 /// Lower values take higher tracks. Turns nest, and of two lines that head the same way the one
 /// that starts further along turns first; neither then crosses the other.
-fn priority(hops: &[Hop], members: &[usize]) -> (u8, i32) {
-    let (left, right) = extent(hops, members);
-    let hop = &hops[members[0]];
+fn priority(hop: &Hop, left: i32, right: i32) -> (u8, i32) {
     let heads_right = match hop.net {
         Net::TurnUp(_) => return (0, right - left),
         Net::TurnDown(_) => return (3, left - right),

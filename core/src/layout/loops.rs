@@ -103,8 +103,8 @@ impl Loops {
         // An edge joins these lists only once both its ends descend from the header at hand.
         let mut entering = vec![Indices::new(); count];
         let mut members = Vec::new();
+        let mut reaching = Vec::new();
         for &header in &search.postorder {
-            let mut reaching = Vec::new();
             for &edge in &search.spanned[header] {
                 if search.is_upward[edge] {
                     loops.is_header[header] = true;

@@ -71,19 +71,20 @@ fn pack<'a>(
         pull > 0 && (items[leader].is_block || pull <= LONGEST_PULL_BY_LANE)
     };
     let main = &order.columns[order.main_column];
-    let mut skyline = Skyline::of(main.iter().map(|&item| (items[item].rows.clone(), item)));
+    let mut skyline = Skyline::new(items.iter().map(|item| item.rows.end).max().unwrap_or(0));
+    for &item in main {
+        skyline.cover(items[item].rows.clone(), item, drop);
+    }
     // Pairs of an item and an inner neighbour, in the order of the former.
-    let mut neighbours = Vec::new();
+    let mut neighbours = Vec::with_capacity(items.len());
     for column in columns.clone() {
         let mut above: Option<usize> = None;
         for &item in column {
-            let rows = items[item].rows.clone();
             let mut least = snap(items[item].reach[1 - side] + LANE_GAP);
-            for inner in skyline.under(rows.clone()) {
+            skyline.cover(items[item].rows.clone(), item, |inner| {
                 least = least.max(distance[inner] + separation(&items[inner], &items[item]));
                 neighbours.push((item, inner));
-            }
-            skyline.cover(rows, item);
+            });
             distance[item] = least;
             if let Some(above) = above
                 && follows(item, above, distance)

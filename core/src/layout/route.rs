@@ -1,6 +1,8 @@
 //! Turns rows and axes into pixels: the height of each row and channel, and each edge's corners.
 
-use super::channel::{Hop, Net, assign_tracks};
+use smallvec::SmallVec;
+
+use super::channel::{Hop, Net, Tracks};
 use super::graph::{Edge, Graph};
 use super::order::{AXIS_INSET, LABEL_INSET, Order};
 use super::place::{GRID, Placement};
@@ -24,7 +26,7 @@ pub fn draw(graph: &Graph, rows: &[usize], order: &Order, placement: &Placement)
         add_hops(graph, rows, order, axis, edge, &mut hops);
     }
     first_hop.push(hops.len());
-    let (bands, height) = stack_bands(graph, rows, &mut hops);
+    let (bands, height) = stack_bands(graph, rows, placement.width, &mut hops);
     let top = |vertex: usize| bands[rows[vertex]].top;
 
     let mut lines: Vec<Vec<Point>> = Vec::with_capacity(graph.edges.len());
@@ -35,8 +37,9 @@ pub fn draw(graph: &Graph, rows: &[usize], order: &Order, placement: &Placement)
         if graph.is_waypoint(edge.from) {
             line.extend(&lines[source.incoming[0]]);
         }
-        extend_line(&mut line, hops[0].from, top(edge.from) + source.height);
-        for hop in hops.iter().filter(|hop| hop.from != hop.to) {
+        let start = hops.first().map_or(axis[edge.to], |hop| hop.from);
+        extend_line(&mut line, start, top(edge.from) + source.height);
+        for hop in hops {
             let band = &bands[hop.channel];
             let y = band.first_track + TRACK_PITCH * hop.track as i32;
             extend_line(&mut line, hop.from, y);
@@ -49,7 +52,8 @@ pub fn draw(graph: &Graph, rows: &[usize], order: &Order, placement: &Placement)
                 extend_line(&mut line, hop.to, y);
             }
         }
-        extend_line(&mut line, hops[hops.len() - 1].to, top(edge.to));
+        let end = hops.last().map_or(start, |hop| hop.to);
+        extend_line(&mut line, end, top(edge.to));
         lines.push(line);
     }
 
@@ -80,6 +84,7 @@ pub fn draw(graph: &Graph, rows: &[usize], order: &Order, placement: &Placement)
 }
 
 /// An edge to the next row is one hop. Any other hops into a lane, and out of it at its end.
+/// Where it runs straight, there is no hop.
 fn add_hops(
     graph: &Graph,
     rows: &[usize],
@@ -94,14 +99,16 @@ fn add_hops(
     } = graph.edges[edge];
     let lane = order.lanes[edge];
     let mut add = |channel, net, from, to| {
-        hops.push(Hop {
-            channel,
-            net,
-            from,
-            to,
-            track: 0,
-            detours: false,
-        });
+        if from != to {
+            hops.push(Hop {
+                channel,
+                net,
+                from,
+                to,
+                track: 0,
+                detours: false,
+            });
+        }
     };
     let port = |vertex: usize, toward: usize| {
         axis[vertex] + PORT_OFFSET * (axis[toward] - axis[vertex]).signum()
@@ -150,26 +157,22 @@ struct Band {
 }
 
 /// Also returns the height of the picture. The last band has a channel but no row.
-fn stack_bands(graph: &Graph, rows: &[usize], hops: &mut [Hop]) -> (Vec<Band>, i32) {
+fn stack_bands(graph: &Graph, rows: &[usize], width: i32, hops: &mut [Hop]) -> (Vec<Band>, i32) {
     let row_count = rows.iter().max().map_or(0, |last| last + 1);
     let mut bands = vec![Band::default(); row_count + 1];
     for (vertex, &row) in graph.vertices.iter().zip(rows) {
         bands[row].row_height = bands[row].row_height.max(vertex.height);
         bands[row].has_labels |= vertex.label_width > 0;
     }
-    let mut sorted: Vec<usize> = (0..hops.len()).collect();
-    sorted.sort_by_key(|&hop| (hops[hop].channel, hops[hop].net));
-    let mut unassigned = &sorted[..];
+    let mut channels = vec![SmallVec::<[usize; 4]>::new(); row_count + 1];
+    for (index, hop) in hops.iter().enumerate() {
+        channels[hop.channel].push(index);
+    }
 
+    let mut assigner = Tracks::new(width);
     let mut y = MARGIN;
-    for (row, band) in bands.iter_mut().enumerate() {
-        let count = unassigned
-            .iter()
-            .take_while(|&&hop| hops[hop].channel == row)
-            .count();
-        let members;
-        (members, unassigned) = unassigned.split_at(count);
-        let tracks = assign_tracks(hops, members)
+    for (row, (band, members)) in bands.iter_mut().zip(&mut channels).enumerate() {
+        let tracks = assigner.assign(hops, members)
             + usize::from(members.iter().any(|&hop| hops[hop].detours));
         band.first_track = if row == 0 { y } else { y + DEPARTURE };
         band.last_track = band.first_track + TRACK_PITCH * tracks.saturating_sub(1) as i32;

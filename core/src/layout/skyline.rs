@@ -1,46 +1,61 @@
 //! What is on top at each position, as ranges are laid over one another.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
-/// Looking under a range and then covering it takes logarithmic time, amortized.
-#[derive(Default)]
-pub struct Skyline<Position> {
-    /// Each value holds up to the next key.
-    steps: BTreeMap<Position, Option<usize>>,
+const WORD: usize = u64::BITS as usize;
+
+/// Stores only the positions where the top changes, and finds them a word of positions at a time.
+pub struct Skyline {
+    is_step: Vec<u64>,
+    /// At each step, what is on top from there to the next step.
+    tops: Vec<Option<u32>>,
 }
 
-impl<Position: Ord + Copy> Skyline<Position> {
-    /// The ranges must ascend without overlap.
-    pub fn of(ranges: impl Iterator<Item = (Range<Position>, usize)>) -> Self {
-        let mut steps = Vec::new();
-        for (range, value) in ranges {
-            steps.pop_if(|(end, _)| *end == range.start);
-            steps.extend([(range.start, Some(value)), (range.end, None)]);
-        }
-        Skyline {
-            steps: steps.into_iter().collect(),
-        }
+impl Skyline {
+    /// Ranges may end at `length` at the most.
+    pub fn new(length: usize) -> Self {
+        let mut skyline = Skyline {
+            is_step: vec![0; length / WORD + 1],
+            tops: vec![None; length + 1],
+        };
+        skyline.clear();
+        skyline
     }
 
-    pub fn under(&self, range: Range<Position>) -> impl Iterator<Item = usize> {
-        let mut covered = false;
-        let steps = self.steps.range(..range.end).rev();
-        steps
-            .take_while(move |&(&at, _)| !std::mem::replace(&mut covered, at <= range.start))
-            .filter_map(|(_, &value)| value)
+    pub fn clear(&mut self) {
+        self.is_step.fill(0);
+        self.set(0, None);
     }
 
-    pub fn cover(&mut self, range: Range<Position>, value: usize) {
-        let after = self
-            .steps
-            .range(..=range.end)
-            .next_back()
-            .and_then(|(_, &value)| value);
-        self.steps
-            .extract_if(range.clone(), |_, _| true)
-            .for_each(drop);
-        self.steps.insert(range.start, Some(value));
-        self.steps.insert(range.end, after);
+    /// Puts `top` over the range, and shows `on_covered` each thing that it hides.
+    pub fn cover(&mut self, range: Range<usize>, top: usize, mut on_covered: impl FnMut(usize)) {
+        let beyond = self.tops[self.step_at_or_before(range.end)];
+        self.set(range.end, beyond);
+        let mut step = range.end;
+        while step > range.start {
+            step = self.step_at_or_before(step - 1);
+            if let Some(covered) = self.tops[step] {
+                on_covered(covered as usize);
+            }
+            if step > range.start {
+                self.is_step[step / WORD] &= !(1 << (step % WORD));
+            }
+        }
+        self.set(range.start, Some(top as u32));
+    }
+
+    fn set(&mut self, position: usize, top: Option<u32>) {
+        self.is_step[position / WORD] |= 1 << (position % WORD);
+        self.tops[position] = top;
+    }
+
+    fn step_at_or_before(&self, position: usize) -> usize {
+        let mut word = position / WORD;
+        let mut steps = self.is_step[word] & (u64::MAX >> (WORD - 1 - position % WORD));
+        while steps == 0 {
+            word -= 1;
+            steps = self.is_step[word];
+        }
+        word * WORD + steps.ilog2() as usize
     }
 }
