@@ -14,6 +14,11 @@ const CASES_PER_ROW: usize = 3;
 
 pub type Indices = SmallVec<[usize; 2]>;
 
+/// `vec![]` would clone an empty list, which costs several times as much.
+pub fn empty_lists<List: Default>(count: usize) -> Vec<List> {
+    (0..count).map(|_| List::default()).collect()
+}
+
 #[derive(Default)]
 pub struct Vertex {
     pub width: i32,

@@ -1,6 +1,6 @@
 //! Decides which edges run upward, and finds the loops that they close.
 
-use super::graph::{Graph, Indices};
+use super::graph::{Graph, Indices, empty_lists};
 
 /// A depth-first search from the entry, then from whatever that left unreached.
 pub struct Search {
@@ -24,11 +24,11 @@ impl Search {
             discovered: vec![UNSEEN; count],
             postorder: Vec::with_capacity(count),
             is_upward: vec![false; graph.edges.len()],
-            spanned: vec![Indices::new(); count],
+            spanned: empty_lists(count),
         };
         let never_entered = (0..count).filter(|&vertex| graph.vertices[vertex].incoming.is_empty());
         let mut clock = 0;
-        let mut path = Vec::new();
+        let mut path = Vec::with_capacity(count);
         for root in [0]
             .into_iter()
             .chain(never_entered)
@@ -93,7 +93,7 @@ impl Loops {
         let count = graph.vertices.len();
         let mut loops = Loops {
             enclosing: vec![None; count],
-            exits: vec![Indices::new(); count],
+            exits: empty_lists(count),
             is_header: vec![false; count],
         };
         if !search.is_upward.contains(&true) {
@@ -101,7 +101,7 @@ impl Loops {
         }
         let mut collapsed = Collapsed((0..count).collect());
         // An edge joins these lists only once both its ends descend from the header at hand.
-        let mut entering = vec![Indices::new(); count];
+        let mut entering: Vec<Indices> = empty_lists(count);
         let mut members = Vec::new();
         let mut reaching = Vec::new();
         for &header in &search.postorder {
@@ -119,7 +119,7 @@ impl Loops {
                 }
                 loops.enclosing[member] = Some(header);
                 members.push(member);
-                for edge in entering[member].drain(..) {
+                for &edge in &entering[member] {
                     let source = collapsed.find(graph.edges[edge].from);
                     if source != header {
                         loops.note_if_exit(source, edge);
@@ -131,10 +131,14 @@ impl Loops {
                 collapsed.0[member] = header;
             }
         }
-        for edge in entering.into_iter().flatten() {
-            loops.note_if_exit(collapsed.find(graph.edges[edge].from), edge);
+        for (vertex, edges) in entering.iter().enumerate() {
+            if loops.enclosing[vertex].is_none() {
+                for &edge in edges {
+                    loops.note_if_exit(collapsed.find(graph.edges[edge].from), edge);
+                }
+            }
         }
-        for exits in &mut loops.exits {
+        for exits in loops.exits.iter_mut().filter(|exits| exits.len() > 1) {
             exits.sort_unstable_by_key(|&edge| (search.discovered[graph.edges[edge].from], edge));
         }
         loops

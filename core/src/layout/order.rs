@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::columns::{self, Tree};
 use super::dominance::{Continuation, continuations};
-use super::graph::{Graph, Indices};
+use super::graph::{Graph, Indices, empty_lists};
 use super::loops::{Loops, Search};
 
 /// From a block's left side to its axis, the line on which edges enter it and run straight on.
@@ -84,7 +84,7 @@ impl Order {
             is_sequel[sequel] = true;
         }
         let source = |edge: usize| graph.edges[edge].from;
-        let mut children = vec![Indices::new(); rows.len()];
+        let mut children: Vec<Indices> = empty_lists(rows.len());
         let mut claimed = vec![None; graph.edges.len()];
         for (vertex, data) in graph.vertices.iter().enumerate() {
             let upward = data
@@ -111,7 +111,9 @@ impl Order {
             }
         }
         for (edge, child) in claimed.into_iter().enumerate() {
-            children[source(edge)].extend(child);
+            if let Some(child) = child {
+                children[source(edge)].push(child);
+            }
         }
         children
     }

@@ -5,7 +5,7 @@
 
 use super::MARGIN;
 use super::graph::Indices;
-use super::order::{Item, Order};
+use super::order::{AXIS_INSET, Item, Order};
 use super::skyline::Skyline;
 
 /// Axes lie on multiples of this, which leaves the lines between them free for detours.
@@ -56,6 +56,9 @@ fn pack<'a>(
     columns: impl DoubleEndedIterator<Item = &'a Indices> + Clone,
     distance: &mut [i32],
 ) {
+    if columns.clone().next().is_none() {
+        return;
+    }
     let items = &order.items;
     let separation = |inner: &Item, outer: &Item| {
         let gap = if inner.is_block && outer.is_block {
@@ -80,7 +83,12 @@ fn pack<'a>(
     for column in columns.clone() {
         let mut above: Option<usize> = None;
         for &item in column {
-            let mut least = snap(items[item].reach[1 - side] + LANE_GAP);
+            // Where the main column has a gap, the right side may fill it and the left keeps clear.
+            let mut least = if side == RIGHT {
+                0
+            } else {
+                snap(items[item].reach[RIGHT] + LANE_GAP + AXIS_INSET)
+            };
             skyline.cover(items[item].rows.clone(), item, |inner| {
                 least = least.max(distance[inner] + separation(&items[inner], &items[item]));
                 neighbours.push((item, inner));

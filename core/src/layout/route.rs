@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::channel::{Hop, Net, Tracks};
-use super::graph::{Edge, Graph};
+use super::graph::{Edge, Graph, empty_lists};
 use super::order::{AXIS_INSET, LABEL_INSET, Order};
 use super::place::{GRID, Placement};
 use super::{LABEL_HEIGHT, Layout, MARGIN, Point, Rect, Route};
@@ -57,7 +57,10 @@ pub fn draw(graph: &Graph, rows: &[usize], order: &Order, placement: &Placement)
         lines.push(line);
     }
 
-    let mut routes = vec![Vec::new(); graph.node_count];
+    let nodes = graph.vertices[..graph.node_count].iter();
+    let mut routes: Vec<_> = nodes
+        .map(|node| Vec::with_capacity(node.outgoing.len()))
+        .collect();
     for original in &graph.originals {
         let labelled = original.labelled_vertex;
         routes[original.source].push(Route {
@@ -164,7 +167,7 @@ fn stack_bands(graph: &Graph, rows: &[usize], width: i32, hops: &mut [Hop]) -> (
         bands[row].row_height = bands[row].row_height.max(vertex.height);
         bands[row].has_labels |= vertex.label_width > 0;
     }
-    let mut channels = vec![SmallVec::<[usize; 4]>::new(); row_count + 1];
+    let mut channels: Vec<SmallVec<[usize; 4]>> = empty_lists(row_count + 1);
     for (index, hop) in hops.iter().enumerate() {
         channels[hop.channel].push(index);
     }

@@ -1,8 +1,9 @@
 //! Gives each vertex the highest row that is below its predecessors and the loops it follows.
 
+use std::cell::LazyCell;
 use std::cmp::Reverse;
 
-use super::graph::{Graph, Indices};
+use super::graph::{Graph, Indices, empty_lists};
 use super::loops::{Loops, Search};
 
 /// A loop with more exits than this keeps most of them beside its body. They are error paths, and
@@ -14,8 +15,8 @@ pub fn assign(graph: &Graph, search: &Search, loops: &Loops) -> Vec<usize> {
     // Each header has a second index, which stands for the last row of its loop.
     let count = graph.vertices.len();
     let end_of = |header: usize| count + header;
-    let mut followers = vec![Indices::new(); 2 * count];
-    let remaining = longest_paths(graph, search);
+    let mut followers: Vec<Indices> = empty_lists(2 * count);
+    let remaining = LazyCell::new(|| longest_paths(graph, search));
     for (vertex, data) in graph.vertices.iter().enumerate() {
         let target = |edge: usize| graph.edges[edge].to;
         followers[vertex].extend(search.downward(&data.outgoing).map(target));
