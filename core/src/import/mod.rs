@@ -86,16 +86,22 @@ impl fmt::Display for Notice {
 
 pub fn extract(text: &str) -> Extracted<'_> {
     let mut extracted = Extracted::default();
-    let survey = sift::Survey::of(text);
-    if survey.log_headers > 1 {
-        extracted.not_sil = Some(NotSil::CompilerLog);
-        return extracted;
+    // A log may be huge, so it is best recognized before it is cleaned.
+    let mut survey = sift::Survey::of(text);
+    if !survey.is_log() {
+        extracted.sil = characters::clean(text, &mut extracted.notices);
     }
-    extracted.sil = characters::clean(text, &mut extracted.notices);
-    let survey = match &extracted.sil {
-        Cow::Borrowed(_) => survey,
-        Cow::Owned(cleaned) => sift::Survey::of(cleaned),
-    };
+    if let Cow::Owned(cleaned) = &extracted.sil
+        && !cleaned.is_empty()
+    {
+        survey = sift::Survey::of(cleaned);
+    }
+    if survey.is_log() {
+        return Extracted {
+            not_sil: Some(NotSil::CompilerLog),
+            ..Extracted::default()
+        };
+    }
     extracted.runs = lit::runs(
         survey
             .run_lines

@@ -14,8 +14,7 @@ pub struct Survey {
     pub has_foreign_text: bool,
     pub has_crash: bool,
     has_fence: bool,
-    /// Stops counting at two.
-    pub log_headers: usize,
+    log_headers: usize,
     /// What follows `RUN:` on each such line.
     pub run_lines: Vec<Range<usize>>,
 }
@@ -39,12 +38,17 @@ impl Survey {
             } else if !(in_function && whole.starts_with("  ") && is_instruction(line)) {
                 survey.look_at(line, in_function);
                 in_function |= lines::opened_function(line).is_some();
-                if survey.log_headers > 1 {
+                if survey.is_log() {
                     break;
                 }
             }
         }
         survey
+    }
+
+    /// One header with its function is read as plain SIL.
+    pub fn is_log(&self) -> bool {
+        self.log_headers > 1
     }
 
     fn look_at(&mut self, line: &str, in_function: bool) {

@@ -229,7 +229,12 @@ fn what_holds_no_sil_is_named() {
     let crash = check(OWNERSHIP_REPORT);
     assert_eq!(crash.not_sil, Some(NotSil::CrashWithoutFunction));
     assert_eq!(crash.complaints[0].message, "Consumed twice");
-    assert_eq!(check(&log()).not_sil, Some(NotSil::CompilerLog));
+    for log in [
+        &log(),
+        "\u{feff}*** SIL module before A ***\n*** SIL module before B ***",
+    ] {
+        assert_eq!(check(log).not_sil, Some(NotSil::CompilerLog));
+    }
     for (source, flag) in [
         ("func f() {\n}", "-emit-silgen example.swift"),
         (
