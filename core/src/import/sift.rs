@@ -7,6 +7,9 @@ use rustc_hash::FxHashSet;
 
 use super::{Notice, Reason, lines, messages, note};
 
+/// How much further a blanked colour code may indent one line than the next.
+const COLOUR_SHIFT: usize = 5;
+
 /// One quick pass over the text, which is all that clean SIL needs.
 #[derive(Default)]
 pub struct Survey {
@@ -185,7 +188,8 @@ fn quotation_length(after: &[Line], in_function: bool) -> usize {
                 let indent = |line: &Line| line.offset - line.whole.start;
                 !in_function
                     && !lines::is_sil(line.text)
-                    && indent(line) >= indent(underline)
+                    && indent(line) > 0
+                    && indent(line) + COLOUR_SHIFT >= indent(underline)
                     && !is_tool_output(line.text, false)
             };
             2 + usize::from(rest.first().is_some_and(is_fix))

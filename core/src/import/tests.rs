@@ -116,7 +116,9 @@ fn compiler_messages_go_with_the_source_they_quote() {
         "a.swift:1:1: note: here\nlet x\n^\n  unreachable",
     );
     check_leaves_function(&interrupted, &[Reason::ToolOutput]);
-    let coloured = format!("\x1b[1ma.swift:1:1: \x1b[35mwarning: \x1b[0munused\n{FUNCTION}");
+    let coloured = format!(
+        "\x1b[1ma.swift:1:1: \x1b[35mwarning: \x1b[0munused\n  x\n\x1b[0;1;32m  ^\n\x1b[0m  _\n{FUNCTION}"
+    );
     check_leaves_function(&coloured, &[Reason::ColourCodes, Reason::ToolOutput]);
 }
 
@@ -124,7 +126,7 @@ fn compiler_messages_go_with_the_source_they_quote() {
 fn a_typo_beside_a_message_stays() {
     assert!(
         check(&format!(
-            "a.swift:1:1: warning: unused\nsil_stag raw\n{FUNCTION}"
+            "a.swift:1:1: warning: unused\nx\n^\nsil_stag raw\n{FUNCTION}"
         ))
         .sil
         .contains("sil_stag raw")
