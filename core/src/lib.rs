@@ -1,9 +1,18 @@
 //! The core of OSSA Lab. It has no DOM and does no I/O, so the page's worker and `ossa-opt` share it.
 
+pub mod analysis;
+pub mod diagnostic;
 pub mod import;
+pub mod interpreter;
 pub mod ir;
 pub mod layout;
+pub mod limits;
+pub mod passes;
 pub mod permalink;
 pub mod settings;
+pub mod syntax;
+pub mod table;
 pub mod trace;
+pub mod types;
+pub mod verify;
 pub mod view;

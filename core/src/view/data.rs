@@ -2,9 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
+pub use crate::diagnostic::Severity;
 use crate::ir::{Block, Ownership, Row, Value};
 use crate::layout::{Rect, Route};
 use crate::settings::{OptMode, Rules, Settings};
+pub use crate::syntax::TokenKind;
 use crate::trace::{Cue, Outcome, Stretch, Title};
 
 /// Box sizes come from character counts, so the page must draw with these measures, in pixels.
@@ -86,12 +88,6 @@ view_data! {
         pub blocks: u32,
         pub instructions: u32,
         pub range: TextRange,
-    }
-
-    #[derive(Copy, Eq)]
-    pub enum Severity {
-        Error,
-        Warning,
     }
 
     /// A syntax error, or a finding of the verifier. Sentences mark code with backticks.
@@ -185,22 +181,6 @@ view_data! {
         pub successors: Vec<Block>,
         pub source: Option<TextRange>,
         pub is_deinit_barrier: bool,
-    }
-
-    #[derive(Copy, Eq)]
-    pub enum TokenKind {
-        Plain,
-        Opcode,
-        /// An instruction that the table lacks; its effects are assumed the worst.
-        UnknownOpcode,
-        Flag,
-        Type,
-        Literal,
-        /// A function, global or member.
-        Name,
-        Block(Block),
-        Definition(Value),
-        Use(Value),
     }
 
     pub struct StepView {

@@ -1,0 +1,1 @@
+//! Natural loops and their nesting.

@@ -1,0 +1,11 @@
+//! Facts about a function that passes and overlays share. An edit to the function outdates them.
+
+mod dead_ends;
+mod dominators;
+pub mod loops;
+pub mod memory;
+mod order;
+
+pub use dead_ends::DeadEnds;
+pub use dominators::Dominators;
+pub use order::{postorder, postorder_from, reverse_postorder};

@@ -1,0 +1,1 @@
+//! Runs SIL one instruction at a time.

@@ -1,0 +1,16 @@
+//! Sizes past which input is refused. Each is well above what compilers print.
+
+/// Bytes of SIL in one module.
+pub const SOURCE_BYTES: usize = 128 << 20;
+
+/// Types inside types, and declarations inside declarations. This bounds all recursion on types.
+pub const NESTING: usize = 200;
+
+/// Parts of one type. Substitution can double a type at each use.
+pub const TYPE_PARTS: u32 = 100_000;
+
+/// Syntax errors reported for one text.
+pub const SYNTAX_ERRORS: usize = 100;
+
+/// Steps recorded for one function in one pass. Later changes are gathered into one last step.
+pub const TRACE_STEPS: usize = 100_000;

@@ -1,0 +1,5 @@
+//! Passes that move instructions toward their uses.
+
+use super::Pass;
+
+pub const PASSES: &[Pass] = &[];

@@ -1,0 +1,5 @@
+//! Passes that shorten the lifetimes of values and remove their copies.
+
+use super::Pass;
+
+pub const PASSES: &[Pass] = &[];
