@@ -14,3 +14,9 @@ pub const SYNTAX_ERRORS: usize = 100;
 
 /// Steps recorded for one function in one pass. Later changes are gathered into one last step.
 pub const TRACE_STEPS: usize = 100_000;
+
+/// Instructions of a function that is inlined. Swift stops at the same size.
+pub const INLINED_CALLEE: usize = 20_000;
+
+/// Instructions that inlining may grow a module to.
+pub const INLINED_MODULE: usize = 500_000;

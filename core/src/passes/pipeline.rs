@@ -13,12 +13,14 @@ use crate::settings::Settings;
 use crate::trace::{Editor, Narrator, Reason, Recorder, Step};
 use crate::verify::verify_function;
 
+type Problems = Rc<[Diagnostic]>;
+
 /// A module on its way through the passes. Cloning it is cheap.
 #[derive(Clone)]
 pub struct Optimizer {
     pub module: Module,
     /// The verifier's findings, each with the revision of the function that they are about.
-    findings: SecondaryMap<FuncId, Option<(u64, Rc<[Diagnostic]>)>>,
+    findings: SecondaryMap<FuncId, Option<(u64, Problems)>>,
 }
 
 /// Why a pass does not run on a function.
@@ -46,7 +48,7 @@ impl Optimizer {
     }
 
     /// What the verifier finds in the function as it is now.
-    pub fn problems(&mut self, id: FuncId) -> Rc<[Diagnostic]> {
+    pub fn problems(&mut self, id: FuncId) -> Problems {
         let current = self.module.func(id).function.revision;
         match &self.findings[id] {
             Some((verified, found)) if *verified == current => found.clone(),

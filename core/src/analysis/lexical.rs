@@ -1,0 +1,82 @@
+//! Whether a lifetime is lexical: tied to a variable's scope, so that it lasts past deinit barriers.
+
+use rustc_hash::FxHashSet;
+
+use crate::ir::{Flag, Func, Opcode, Ownership, Value};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lexical {
+    /// Because of this value: an argument, or a result marked `[lexical]`.
+    Yes(Value),
+    No,
+    /// This argument's type is not declared, so it may or may not be eager-move.
+    Unknown(Value),
+}
+
+impl Func<'_> {
+    /// Of the value itself; a phi is lexical if anything that flows into it is.
+    pub fn lexical(self, value: Value) -> Lexical {
+        self.first_lexical(value, false)
+    }
+
+    /// Also of what the value is forwarded or borrowed from, whose lifetime it continues.
+    pub fn lexical_source(self, value: Value) -> Lexical {
+        self.first_lexical(value, true)
+    }
+
+    fn first_lexical(self, value: Value, follows_forwarding: bool) -> Lexical {
+        let (mut pending, mut seen, mut answer) = (
+            smallvec::SmallVec::<[_; 4]>::from_elem(value, 1),
+            FxHashSet::default(),
+            Lexical::No,
+        );
+        while let Some(next) = pending.pop() {
+            match self.is_marked_lexical(next) {
+                _ if self.ownership(next) == Ownership::None => continue,
+                Some(true) => return Lexical::Yes(next),
+                None => answer = Lexical::Unknown(next),
+                Some(false) => {}
+            }
+            let mut sources = self.incoming(next);
+            let maker = self
+                .defining_inst(next)
+                .or_else(|| self.producing_terminator(next));
+            if let Some(maker) = maker.filter(|_| follows_forwarding) {
+                let opcode = self.opcode(maker);
+                match opcode {
+                    Opcode::BeginBorrow
+                    | Opcode::Borrowed
+                    | Opcode::StructExtract
+                    | Opcode::TupleExtract => {
+                        sources.extend(self.operands(maker).next());
+                    }
+                    // Swift counts the base of a `mark_dependence` too.
+                    _ if opcode.forwards() => sources.extend(self.operands(maker)),
+                    _ => {}
+                }
+            }
+            pending.extend(
+                sources
+                    .into_iter()
+                    .map(|each| self.used_value(each))
+                    .filter(|&source| seen.insert(source)),
+            );
+        }
+        answer
+    }
+
+    fn is_marked_lexical(self, value: Value) -> Option<bool> {
+        match self
+            .argument(value)
+            .filter(|_| self.is_function_argument(value))
+        {
+            Some((_, argument)) if argument.flags.contains(&Flag::EagerMove) => Some(false),
+            Some((_, argument)) if argument.flags.contains(&Flag::LexicalArgument) => Some(true),
+            Some(_) => self.facts(self.ty(value)).lexical,
+            None => Some(
+                self.defining_inst(value)
+                    .is_some_and(|inst| self[inst].has(Flag::Lexical)),
+            ),
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! Runs no more of a pipeline than the function in view needs.
+
+use super::Query;
+use crate::ir::{Func, FuncId, Module};
+use crate::passes::{self, Optimizer, Pass, Reach};
+use crate::settings::Settings;
+use crate::trace::Step;
+
+pub struct Runs {
+    settings: Settings,
+    /// The whole module before each pass, as far as any pass has needed all of it. The first is the input.
+    whole: Vec<Optimizer>,
+}
+
+/// A link may name a pass that this version lacks; it then changes nothing.
+fn pass_at(settings: &Settings, stage: usize) -> Option<&'static Pass> {
+    passes::find(settings.passes.get(stage)?)
+}
+
+impl Runs {
+    pub fn new(input: Optimizer) -> Runs {
+        Runs { settings: Settings::default(), whole: vec![input] }
+    }
+
+    pub fn input(&self) -> &Module {
+        &self.whole[0].module
+    }
+
+    /// The one asked for; else the first with an error, the first that the pass changes, or the longest.
+    pub fn choose_function(&mut self, query: &Query) -> Option<FuncId> {
+        let ids: Vec<_> = self.input().definitions().collect();
+        let named = query.function.as_deref().and_then(|name| self.input().function_named(name));
+        let mut candidates = ids.iter().copied();
+        named
+            .filter(|id| ids.contains(id))
+            .or_else(|| candidates.clone().find(|&id| self.whole[0].problems(id).iter().any(|found| found.is_error())))
+            .or_else(|| candidates.find(|&id| self.changes(&query.settings, id).get(query.stage) == Some(&true)))
+            .or_else(|| ids.iter().rev().copied().max_by_key(|&id| self.input().func(id).inst_capacity()))
+    }
+
+    fn whole_before(&mut self, settings: &Settings, stage: usize) -> &Optimizer {
+        if self.settings != *settings {
+            self.settings = settings.clone();
+            self.whole.truncate(1);
+        }
+        for next in self.whole.len() - 1..stage {
+            let mut state = self.whole[next].clone();
+            pass_at(settings, next).map(|pass| state.run(pass, settings, |_| false));
+            self.whole.push(state);
+        }
+        &self.whole[stage]
+    }
+
+    /// How many passes must run on every function, because they or a later one read other bodies.
+    fn whole_stages(settings: &Settings) -> usize {
+        let reads_others = |&stage: &usize| pass_at(settings, stage).is_some_and(|pass| pass.reach != Reach::OwnBody);
+        (0..settings.passes.len()).rfind(reads_others).map_or(0, |last| last + 1)
+    }
+
+    /// The state before `stage`, right for `id` at least. `passed` is told of each pass on the way.
+    fn before(&mut self, settings: &Settings, stage: usize, id: FuncId, mut passed: impl FnMut(&Optimizer)) -> Optimizer {
+        let whole = Self::whole_stages(settings).min(stage);
+        let mut state = self.whole_before(settings, whole).clone();
+        self.whole[1..=whole].iter().for_each(&mut passed);
+        for next in whole..stage {
+            pass_at(settings, next).map(|pass| state.run_on(id, pass, settings, false));
+            passed(&state);
+        }
+        state
+    }
+
+    /// For each pass, whether it changes the function.
+    pub fn changes(&mut self, settings: &Settings, id: FuncId) -> Vec<bool> {
+        let (mut changes, mut revision) = (Vec::new(), 0);
+        self.before(settings, settings.passes.len(), id, |state| {
+            let now = state.module.func(id).function.revision;
+            changes.push(std::mem::replace(&mut revision, now) != now);
+        });
+        changes
+    }
+
+    /// The states before and after one pass, and its steps on one function.
+    pub fn record(&mut self, settings: &Settings, stage: usize, id: FuncId) -> (Optimizer, Optimizer, Vec<Step>) {
+        let before = self.before(settings, stage.min(settings.passes.len()), id, |_| {});
+        let mut after = before.clone();
+        let steps = match pass_at(settings, stage) {
+            None => Vec::new(),
+            Some(pass) if pass.reach == Reach::OwnBody => after.run_on(id, pass, settings, true),
+            Some(pass) => after.run(pass, settings, |each| each == id).into_iter().flat_map(|(_, steps)| steps).collect(),
+        };
+        (before, after, steps)
+    }
+
+    /// The whole module before one pass, and after it.
+    pub fn around(&mut self, settings: &Settings, stage: usize) -> (Module, Module) {
+        let mut at = |stage: usize| self.whole_before(settings, stage.min(settings.passes.len())).module.clone();
+        (at(stage), at(stage.saturating_add(1)))
+    }
+}
+
+/// One function at any step of a trace.
+pub struct Replay {
+    pub module: Module,
+    pub id: FuncId,
+    pub steps: Vec<Step>,
+    pub done: usize,
+}
+
+impl Replay {
+    pub fn at_end(module: Module, id: FuncId, steps: Vec<Step>) -> Replay {
+        Replay { module, id, done: steps.len(), steps }
+    }
+
+    pub fn func(&self) -> Func<'_> {
+        self.module.func(self.id)
+    }
+
+    pub fn seek(&mut self, done: usize) {
+        let done = done.min(self.steps.len());
+        let edits = |range: std::ops::Range<usize>| self.steps.get(range).into_iter().flatten().flat_map(|step| &step.edits);
+        let body = &mut self.module.function_mut(self.id).body;
+        edits(self.done..done).for_each(|edit| body.apply(edit));
+        edits(done..self.done).rev().for_each(|edit| body.apply(&edit.inverse()));
+        self.done = done;
+    }
+}
