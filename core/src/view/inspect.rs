@@ -12,22 +12,35 @@ use crate::trace::Narrator;
 const RIBBON_DEPTH: u32 = 3;
 
 pub fn inspect(func: Func, name: &str, offsets: &Offsets) -> Option<ValueView> {
-    let value = func.all_values().find(|&value| func.value_name(value) == name)?;
+    let value = func
+        .all_values()
+        .find(|&value| func.value_name(value) == name)?;
     // Where the text leaves out `borrowed … from`, the uses that it shows are those of its result.
-    let used = Some(func.as_used(value)).filter(|&used| func.shown_value(used) == value).unwrap_or(value);
-    let mut uses: Vec<_> = func.uses(used).filter(|each| !func[each.user].is_implicit).collect();
+    let used = Some(func.as_used(value))
+        .filter(|&used| func.shown_value(used) == value)
+        .unwrap_or(value);
+    let mut uses: Vec<_> = func
+        .uses(used)
+        .filter(|each| !func[each.user].is_implicit)
+        .collect();
     uses.sort_by_key(|each| (func.block_of(each.user), func.rank(each.user)));
     let uses = uses.into_iter().map(|each| UseView {
         row: Row::Inst(each.user),
         text: func.row_text(each.user, Detail::Short),
         kind: use_kind(func, each),
-        source: func[each.user].span.written().map(|span| offsets.range(span)),
+        source: func[each.user]
+            .span
+            .written()
+            .map(|span| offsets.range(span)),
     });
     let (is_lexical, why_lexical) = lexical(func, value);
     Some(ValueView {
         value,
         name: name.into(),
-        ty: func.types().is_known(func.ty(value)).then(|| func.types().display(func.ty(value)).into()),
+        ty: func
+            .types()
+            .is_known(func.ty(value))
+            .then(|| func.types().display(func.ty(value)).into()),
         ownership: func.ownership(value),
         why_ownership: why_ownership(func, value),
         why_lexical,
@@ -56,10 +69,19 @@ fn use_kind(func: Func, operand: Use) -> UseKind {
 
 fn why_ownership(func: Func, value: Value) -> String {
     let say = Narrator { func };
-    let maker = func.defining_inst(value).or_else(|| func.producing_terminator(value));
+    let maker = func
+        .defining_inst(value)
+        .or_else(|| func.producing_terminator(value));
     let made_by = maker.map_or_else(|| "each predecessor".into(), |maker| say.inst(maker));
-    let forwards = maker.is_some_and(|maker| func.opcode(maker).description().result == ResultRule::Forwarded);
-    let sources = || say.list(func.forwarded_from(value).into_iter().map(|source| say.value(source)));
+    let forwards =
+        maker.is_some_and(|maker| func.opcode(maker).description().result == ResultRule::Forwarded);
+    let sources = || {
+        say.list(
+            func.forwarded_from(value)
+                .into_iter()
+                .map(|source| say.value(source)),
+        )
+    };
     match func.ownership(value) {
         _ if !func.function.has_ownership => "This function is not marked `[ossa]`, so it counts references with explicit retains and releases.".into(),
         _ if func.is_address(value) => "It is an address: the value in memory has a lifetime, but the address has none.".into(),
@@ -83,37 +105,89 @@ fn why_ownership(func: Func, value: Value) -> String {
 fn lexical(func: Func, value: Value) -> (Option<bool>, String) {
     let say = Narrator { func };
     let holds = "so it stays alive past deinit barriers";
-    let is_marked = func.defining_inst(value).is_some_and(|inst| func[inst].has(Flag::Lexical));
+    let is_marked = func
+        .defining_inst(value)
+        .is_some_and(|inst| func[inst].has(Flag::Lexical));
     match func.lexical_source(value) {
-        _ if is_marked => (Some(true), format!("It is marked `[lexical]`, as a variable is, {holds}.")),
-        Lexical::Yes(source) if source == value => (Some(true), format!("It is an argument, and not eager-move, {holds}.")),
-        Lexical::Yes(source) => (Some(true), format!("It continues the lexical lifetime of {}, {holds}.", say.value(source))),
-        Lexical::Unknown(source) => (None, format!("The type of {} is not declared, so it may or may not be eager-move.", say.value(source))),
-        Lexical::No if func.defined_by(value, Opcode::AllocStack).is_some() => (Some(false), "The slot is not marked `[lexical]`.".into()),
-        Lexical::No if func.ownership(value) == Ownership::None => (Some(false), "It has no lifetime of its own.".into()),
-        Lexical::No if func.is_function_argument(value) => (Some(false), "It is an eager-move argument, so it may die right after its last use.".into()),
-        Lexical::No => (Some(false), "No variable's scope holds it, so it may die right after its last use.".into()),
+        _ if is_marked => (
+            Some(true),
+            format!("It is marked `[lexical]`, as a variable is, {holds}."),
+        ),
+        Lexical::Yes(source) if source == value => (
+            Some(true),
+            format!("It is an argument, and not eager-move, {holds}."),
+        ),
+        Lexical::Yes(source) => (
+            Some(true),
+            format!(
+                "It continues the lexical lifetime of {}, {holds}.",
+                say.value(source)
+            ),
+        ),
+        Lexical::Unknown(source) => (
+            None,
+            format!(
+                "The type of {} is not declared, so it may or may not be eager-move.",
+                say.value(source)
+            ),
+        ),
+        Lexical::No if func.defined_by(value, Opcode::AllocStack).is_some() => {
+            (Some(false), "The slot is not marked `[lexical]`.".into())
+        }
+        Lexical::No if func.ownership(value) == Ownership::None => {
+            (Some(false), "It has no lifetime of its own.".into())
+        }
+        Lexical::No if func.is_function_argument(value) => (
+            Some(false),
+            "It is an eager-move argument, so it may die right after its last use.".into(),
+        ),
+        Lexical::No => (
+            Some(false),
+            "No variable's scope holds it, so it may die right after its last use.".into(),
+        ),
     }
 }
 
 fn ribbons(func: Func, value: Value) -> Vec<Ribbon> {
     let (mut ribbons, mut pending) = (Vec::new(), std::collections::VecDeque::from([(value, 0)]));
     while let Some((value, depth)) = pending.pop_front() {
-        let Some(definition) = func.defining_row(value) else { continue };
-        let mut range = LiveRange::of(&func, definition, InteriorUses::of(func, value).uses.iter().map(|each| each.user));
+        let Some(definition) = func.defining_row(value) else {
+            continue;
+        };
+        let mut range = LiveRange::of(
+            &func,
+            definition,
+            InteriorUses::of(func, value)
+                .uses
+                .iter()
+                .map(|each| each.user),
+        );
         let ownership = func.ownership(value);
         if ownership == Ownership::Guaranteed && func.is_function_argument(value) {
             let lasts = func.blocks().filter_map(|block| func.last(block));
             lasts.for_each(|last| range.extend_to(&func, last));
         }
         let mut stretches = range.stretches();
-        stretches.iter_mut().for_each(|stretch| func.show_stretch(stretch));
-        ribbons.push(Ribbon { value: func.shown_value(value), ownership, depth, stretches });
-        let scopes = func.uses(func.as_used(value)).filter(|&each| match func.opcode(each.user) {
-            Opcode::BeginBorrow | Opcode::LoadBorrow | Opcode::BeginAccess => true,
-            opcode => opcode == Opcode::Borrowed && each.index > 0,
+        stretches
+            .iter_mut()
+            .for_each(|stretch| func.show_stretch(stretch));
+        ribbons.push(Ribbon {
+            value: func.shown_value(value),
+            ownership,
+            depth,
+            stretches,
         });
-        pending.extend(scopes.filter(|_| depth < RIBBON_DEPTH).filter_map(|each| Some((func[each.user].result()?, depth + 1))));
+        let scopes = func
+            .uses(func.as_used(value))
+            .filter(|&each| match func.opcode(each.user) {
+                Opcode::BeginBorrow | Opcode::LoadBorrow | Opcode::BeginAccess => true,
+                opcode => opcode == Opcode::Borrowed && each.index > 0,
+            });
+        pending.extend(
+            scopes
+                .filter(|_| depth < RIBBON_DEPTH)
+                .filter_map(|each| Some((func[each.user].result()?, depth + 1))),
+        );
     }
     ribbons
 }

@@ -38,8 +38,18 @@ struct Lister<'a> {
 }
 
 pub fn list(replay: &mut Replay, whole_instructions: bool, offsets: &Offsets) -> Listed {
-    let detail = if whole_instructions { Detail::Whole } else { Detail::Short };
-    let mut lister = Lister { detail, offsets, lines: Vec::new(), rows: SecondaryMap::new(), extents: SecondaryMap::new() };
+    let detail = if whole_instructions {
+        Detail::Whole
+    } else {
+        Detail::Short
+    };
+    let mut lister = Lister {
+        detail,
+        offsets,
+        lines: Vec::new(),
+        rows: SecondaryMap::new(),
+        extents: SecondaryMap::new(),
+    };
     replay.seek(0);
     let func = replay.func();
     for block in func.blocks() {
@@ -49,7 +59,12 @@ pub fn list(replay: &mut Replay, whole_instructions: bool, offsets: &Offsets) ->
         }
     }
     let first_rows = lister.rows.clone();
-    let Replay { module, id, steps, done } = replay;
+    let Replay {
+        module,
+        id,
+        steps,
+        done,
+    } = replay;
     let views = steps.iter().map(|step| {
         let mut edits = Vec::new();
         for edit in &step.edits {
@@ -64,30 +79,62 @@ pub fn list(replay: &mut Replay, whole_instructions: bool, offsets: &Offsets) ->
             outcome: step.outcome,
             subject: step.subject.map(|value| func.shown_value(value)),
             edits,
-            cues: step.cues.iter().map(|cue| shown_cue(func, cue.clone())).collect(),
+            cues: step
+                .cues
+                .iter()
+                .map(|cue| shown_cue(func, cue.clone()))
+                .collect(),
         }
     });
     let views = views.collect();
     *done = steps.len();
-    Listed { lines: lister.lines, first_rows, extents: lister.extents, steps: views }
+    Listed {
+        lines: lister.lines,
+        first_rows,
+        extents: lister.extents,
+        steps: views,
+    }
 }
 
 impl Lister<'_> {
     /// Where a row is, or belongs, among those listed.
     fn place(&self, func: Func, row: Row) -> Place {
         let block = func.block_of_row(row);
-        Place { block, index: self.rows[block].partition_point(|slot| func.precedes(slot.row, row)) as u32 }
+        Place {
+            block,
+            index: self.rows[block].partition_point(|slot| func.precedes(slot.row, row)) as u32,
+        }
     }
 
     fn slot(&mut self, func: Func, row: Row) -> Slot {
-        let mut tokens = Tokens { func, tokens: Vec::new(), room: if self.detail == Detail::Short { SHORT_WIDTH } else { WHOLE_WIDTH } };
+        let mut tokens = Tokens {
+            func,
+            tokens: Vec::new(),
+            room: if self.detail == Detail::Short {
+                SHORT_WIDTH
+            } else {
+                WHOLE_WIDTH
+            },
+        };
         func.write_row(row, self.detail, &mut tokens);
         let (span, successors, is_deinit_barrier) = match row {
             Row::Label(block) => (func[block].span, Vec::new(), false),
-            Row::Inst(inst) => (func[inst].span, func[inst].successors().collect(), func.deinit_barrier(inst).is_some()),
+            Row::Inst(inst) => (
+                func[inst].span,
+                func[inst].successors().collect(),
+                func.opcode(inst).description().barrier != crate::table::Barrier::Never,
+            ),
         };
-        self.lines.push(Line { tokens: tokens.tokens, successors, source: span.written().map(|span| self.offsets.range(span)), is_deinit_barrier });
-        Slot { row, line: self.lines.len() as u32 - 1 }
+        self.lines.push(Line {
+            tokens: tokens.tokens,
+            successors,
+            source: span.written().map(|span| self.offsets.range(span)),
+            is_deinit_barrier,
+        });
+        Slot {
+            row,
+            line: self.lines.len() as u32 - 1,
+        }
     }
 
     fn put(&mut self, func: Func, slot: Slot) -> Place {
@@ -95,11 +142,22 @@ impl Lister<'_> {
         self.rows[at.block].insert(at.index as usize, slot);
         let extent = &mut self.extents[at.block];
         extent.rows = extent.rows.max(self.rows[at.block].len());
-        extent.columns = extent.columns.max(self.lines[slot.line as usize].tokens.iter().map(|(text, _)| text.chars().count()).sum());
+        extent.columns = extent.columns.max(
+            self.lines[slot.line as usize]
+                .tokens
+                .iter()
+                .map(|(text, _)| text.chars().count())
+                .sum(),
+        );
         if let Row::Inst(inst) = slot.row {
             let mut labels: IndexMap<Block, String> = IndexMap::new();
             for (target, label) in func[inst].successors().zip(edge_labels(func, inst)) {
-                labels.entry(target).and_modify(|earlier| *earlier = format!("{}, …", earlier.trim_end_matches(", …"))).or_insert(label);
+                labels
+                    .entry(target)
+                    .and_modify(|earlier| {
+                        *earlier = format!("{}, …", earlier.trim_end_matches(", …"))
+                    })
+                    .or_insert(label);
             }
             extent.successors.extend(labels);
         }
@@ -109,7 +167,11 @@ impl Lister<'_> {
     /// Before an edit: takes out the row that it removes, moves or rewrites.
     fn take(&mut self, func: Func, edit: &Edit) -> Option<(Slot, Place)> {
         let row = match *edit {
-            Edit::Remove { inst, .. } | Edit::Move { inst, .. } | Edit::Replace { inst, .. } if !func[inst].is_implicit && func.is_placed(inst) => Row::Inst(inst),
+            Edit::Remove { inst, .. } | Edit::Move { inst, .. } | Edit::Replace { inst, .. }
+                if !func[inst].is_implicit && func.is_placed(inst) =>
+            {
+                Row::Inst(inst)
+            }
             Edit::RemoveBlock { block, .. } | Edit::SetArguments { block, .. } => Row::Label(block),
             _ => return None,
         };
@@ -121,17 +183,38 @@ impl Lister<'_> {
     fn finish(&mut self, func: Func, edit: &Edit, taken: Option<(Slot, Place)>) -> Option<RowEdit> {
         let mut insert = |row, twin: Option<Inst>| {
             let slot = self.slot(func, row);
-            RowEdit::Insert { slot, at: self.put(func, slot), twin: twin.map(Row::Inst) }
+            RowEdit::Insert {
+                slot,
+                at: self.put(func, slot),
+                twin: twin.map(Row::Inst),
+            }
         };
         match (edit, taken) {
-            (&Edit::Insert { inst, twin, .. }, _) => (!func[inst].is_implicit).then(|| insert(Row::Inst(inst), twin)),
+            (&Edit::Insert { inst, twin, .. }, _) => {
+                (!func[inst].is_implicit).then(|| insert(Row::Inst(inst), twin))
+            }
             (&Edit::InsertBlock { block, .. }, _) => Some(insert(Row::Label(block), None)),
-            (&Edit::Remove { twin, .. }, Some((slot, at))) => Some(RowEdit::Remove { slot, at, twin: twin.map(Row::Inst) }),
-            (Edit::RemoveBlock { .. }, Some((slot, at))) => Some(RowEdit::Remove { slot, at, twin: None }),
-            (Edit::Move { .. }, Some((slot, from))) => Some(RowEdit::Move { from, to: self.put(func, slot) }),
+            (&Edit::Remove { twin, .. }, Some((slot, at))) => Some(RowEdit::Remove {
+                slot,
+                at,
+                twin: twin.map(Row::Inst),
+            }),
+            (Edit::RemoveBlock { .. }, Some((slot, at))) => Some(RowEdit::Remove {
+                slot,
+                at,
+                twin: None,
+            }),
+            (Edit::Move { .. }, Some((slot, from))) => Some(RowEdit::Move {
+                from,
+                to: self.put(func, slot),
+            }),
             (_, Some((old, _))) => {
                 let new = self.slot(func, old.row);
-                Some(RowEdit::Retext { at: self.put(func, new), old: old.line, new: new.line })
+                Some(RowEdit::Retext {
+                    at: self.put(func, new),
+                    old: old.line,
+                    new: new.line,
+                })
             }
             (_, None) => None,
         }
@@ -158,7 +241,9 @@ impl Sink for Tokens<'_> {
         if self.tokens.last().is_none_or(|(_, last)| *last != kind) {
             self.tokens.push((String::new(), kind));
         }
-        let Some((token, _)) = self.tokens.last_mut() else { return };
+        let Some((token, _)) = self.tokens.last_mut() else {
+            return;
+        };
         for character in text.chars().take(self.room) {
             self.room -= 1;
             token.push(if self.room == 0 { '…' } else { character });
@@ -175,25 +260,44 @@ fn edge_labels(func: Func, terminator: Inst) -> impl Iterator<Item = String> {
         Opcode::TryApply => (pair("normal", "error"), ""),
         Opcode::Yield => (pair("resume", "unwind"), ""),
         Opcode::AwaitAsyncContinuation => (pair("resume", "error"), ""),
-        Opcode::CheckedCastBr | Opcode::CheckedCastAddrBr | Opcode::DynamicMethodBr => (pair("success", "failure"), ""),
-        Opcode::SwitchEnum | Opcode::SwitchEnumAddr => (data.members().map(|case| format!(".{}", func.types().member_name(case))).collect(), "default"),
-        Opcode::SwitchValue => (data.operand_values().skip(1).map(|case| func.value_name(case)).collect(), "default"),
+        Opcode::CheckedCastBr | Opcode::CheckedCastAddrBr | Opcode::DynamicMethodBr => {
+            (pair("success", "failure"), "")
+        }
+        Opcode::SwitchEnum | Opcode::SwitchEnumAddr => (
+            data.members()
+                .map(|case| format!(".{}", func.types().member_name(case)))
+                .collect(),
+            "default",
+        ),
+        Opcode::SwitchValue => (
+            data.operand_values()
+                .skip(1)
+                .map(|case| func.value_name(case))
+                .collect(),
+            "default",
+        ),
         _ => (Vec::new(), ""),
     };
-    labels.into_iter().chain(std::iter::repeat(rest.to_string()))
+    labels
+        .into_iter()
+        .chain(std::iter::repeat(rest.to_string()))
 }
 
 /// The page does not list a `borrowed … from` that the text left out: its phi stands for it.
 impl Func<'_> {
     pub(super) fn shown_row(self, row: Row) -> Row {
         match row {
-            Row::Inst(inst) if self[inst].is_implicit => self.defining_row(self[inst].operand(0)).unwrap_or(row),
+            Row::Inst(inst) if self[inst].is_implicit => {
+                self.defining_row(self[inst].operand(0)).unwrap_or(row)
+            }
             _ => row,
         }
     }
 
     pub(super) fn shown_value(self, value: Value) -> Value {
-        self.defined_by(value, Opcode::Borrowed).filter(|data| data.is_implicit).map_or(value, |data| data.operand(0))
+        self.defined_by(value, Opcode::Borrowed)
+            .filter(|data| data.is_implicit)
+            .map_or(value, |data| data.operand(0))
     }
 
     pub(super) fn show_stretch(self, stretch: &mut crate::trace::Stretch) {
@@ -207,7 +311,9 @@ fn shown_cue(func: Func, mut cue: Cue) -> Cue {
         Cue::Mark { row, .. } | Cue::Pop { row, .. } => *row = func.shown_row(*row),
         Cue::Push { entry, .. } => entry.row = func.shown_row(entry.row),
         Cue::Follow { from, to } => (*from, *to) = (func.shown_row(*from), func.shown_row(*to)),
-        Cue::Range { stretches, .. } => stretches.iter_mut().for_each(|stretch| func.show_stretch(stretch)),
+        Cue::Range { stretches, .. } => stretches
+            .iter_mut()
+            .for_each(|stretch| func.show_stretch(stretch)),
         Cue::Reset | Cue::Path(_) | Cue::Note { .. } | Cue::Companions(_) | Cue::Tree(_) => {}
     }
     cue

@@ -11,20 +11,33 @@ pub struct Offsets {
 impl Offsets {
     pub fn of(text: &str) -> Offsets {
         let mut surplus = 0;
-        let wide = text.bytes().enumerate().filter(|&(_, byte)| byte >= 0xC0).filter_map(|(at, _)| Some((at, text[at..].chars().next()?)));
+        let wide = text
+            .bytes()
+            .enumerate()
+            .filter(|&(_, byte)| byte >= 0xC0)
+            .filter_map(|(at, _)| Some((at, text[at..].chars().next()?)));
         let marks = wide.map(|(at, character)| {
             surplus += character.len_utf8() - character.len_utf16();
             let end = at + character.len_utf8();
             (end as u32, (end - surplus) as u32)
         });
-        Offsets { marks: marks.collect() }
+        Offsets {
+            marks: marks.collect(),
+        }
     }
 
     pub fn range(&self, span: Span) -> TextRange {
-        let convert = |byte: u32| match self.marks.partition_point(|&(end, _)| end <= byte).checked_sub(1) {
+        let convert = |byte: u32| match self
+            .marks
+            .partition_point(|&(end, _)| end <= byte)
+            .checked_sub(1)
+        {
             Some(index) => self.marks[index].1 + (byte - self.marks[index].0),
             None => byte,
         };
-        TextRange { from: convert(span.start), to: convert(span.end) }
+        TextRange {
+            from: convert(span.start),
+            to: convert(span.end),
+        }
     }
 }

@@ -19,7 +19,10 @@ fn pass_at(settings: &Settings, stage: usize) -> Option<&'static Pass> {
 
 impl Runs {
     pub fn new(input: Optimizer) -> Runs {
-        Runs { settings: Settings::default(), whole: vec![input] }
+        Runs {
+            settings: Settings::default(),
+            whole: vec![input],
+        }
     }
 
     pub fn input(&self) -> &Module {
@@ -29,13 +32,31 @@ impl Runs {
     /// The one asked for; else the first with an error, the first that the pass changes, or the longest.
     pub fn choose_function(&mut self, query: &Query) -> Option<FuncId> {
         let ids: Vec<_> = self.input().definitions().collect();
-        let named = query.function.as_deref().and_then(|name| self.input().function_named(name));
+        let named = query
+            .function
+            .as_deref()
+            .and_then(|name| self.input().function_named(name));
         let mut candidates = ids.iter().copied();
         named
             .filter(|id| ids.contains(id))
-            .or_else(|| candidates.clone().find(|&id| self.whole[0].problems(id).iter().any(|found| found.is_error())))
-            .or_else(|| candidates.find(|&id| self.changes(&query.settings, id).get(query.stage) == Some(&true)))
-            .or_else(|| ids.iter().rev().copied().max_by_key(|&id| self.input().func(id).inst_capacity()))
+            .or_else(|| {
+                candidates.clone().find(|&id| {
+                    self.whole[0]
+                        .problems(id)
+                        .iter()
+                        .any(|found| found.is_error())
+                })
+            })
+            .or_else(|| {
+                candidates
+                    .find(|&id| self.changes(&query.settings, id).get(query.stage) == Some(&true))
+            })
+            .or_else(|| {
+                ids.iter()
+                    .rev()
+                    .copied()
+                    .max_by_key(|&id| self.input().func(id).inst_capacity())
+            })
     }
 
     fn whole_before(&mut self, settings: &Settings, stage: usize) -> &Optimizer {
@@ -53,12 +74,22 @@ impl Runs {
 
     /// How many passes must run on every function, because they or a later one read other bodies.
     fn whole_stages(settings: &Settings) -> usize {
-        let reads_others = |&stage: &usize| pass_at(settings, stage).is_some_and(|pass| pass.reach != Reach::OwnBody);
-        (0..settings.passes.len()).rfind(reads_others).map_or(0, |last| last + 1)
+        let reads_others = |&stage: &usize| {
+            pass_at(settings, stage).is_some_and(|pass| pass.reach != Reach::OwnBody)
+        };
+        (0..settings.passes.len())
+            .rfind(reads_others)
+            .map_or(0, |last| last + 1)
     }
 
     /// The state before `stage`, right for `id` at least. `passed` is told of each pass on the way.
-    fn before(&mut self, settings: &Settings, stage: usize, id: FuncId, mut passed: impl FnMut(&Optimizer)) -> Optimizer {
+    fn before(
+        &mut self,
+        settings: &Settings,
+        stage: usize,
+        id: FuncId,
+        mut passed: impl FnMut(&Optimizer),
+    ) -> Optimizer {
         let whole = Self::whole_stages(settings).min(stage);
         let mut state = self.whole_before(settings, whole).clone();
         self.whole[1..=whole].iter().for_each(&mut passed);
@@ -80,20 +111,33 @@ impl Runs {
     }
 
     /// The states before and after one pass, and its steps on one function.
-    pub fn record(&mut self, settings: &Settings, stage: usize, id: FuncId) -> (Optimizer, Optimizer, Vec<Step>) {
+    pub fn record(
+        &mut self,
+        settings: &Settings,
+        stage: usize,
+        id: FuncId,
+    ) -> (Optimizer, Optimizer, Vec<Step>) {
         let before = self.before(settings, stage.min(settings.passes.len()), id, |_| {});
         let mut after = before.clone();
         let steps = match pass_at(settings, stage) {
             None => Vec::new(),
             Some(pass) if pass.reach == Reach::OwnBody => after.run_on(id, pass, settings, true),
-            Some(pass) => after.run(pass, settings, |each| each == id).into_iter().flat_map(|(_, steps)| steps).collect(),
+            Some(pass) => after
+                .run(pass, settings, |each| each == id)
+                .into_iter()
+                .flat_map(|(_, steps)| steps)
+                .collect(),
         };
         (before, after, steps)
     }
 
     /// The whole module before one pass, and after it.
     pub fn around(&mut self, settings: &Settings, stage: usize) -> (Module, Module) {
-        let mut at = |stage: usize| self.whole_before(settings, stage.min(settings.passes.len())).module.clone();
+        let mut at = |stage: usize| {
+            self.whole_before(settings, stage.min(settings.passes.len()))
+                .module
+                .clone()
+        };
         (at(stage), at(stage.saturating_add(1)))
     }
 }
@@ -108,7 +152,12 @@ pub struct Replay {
 
 impl Replay {
     pub fn at_end(module: Module, id: FuncId, steps: Vec<Step>) -> Replay {
-        Replay { module, id, done: steps.len(), steps }
+        Replay {
+            module,
+            id,
+            done: steps.len(),
+            steps,
+        }
     }
 
     pub fn func(&self) -> Func<'_> {
@@ -117,10 +166,18 @@ impl Replay {
 
     pub fn seek(&mut self, done: usize) {
         let done = done.min(self.steps.len());
-        let edits = |range: std::ops::Range<usize>| self.steps.get(range).into_iter().flatten().flat_map(|step| &step.edits);
+        let edits = |range: std::ops::Range<usize>| {
+            self.steps
+                .get(range)
+                .into_iter()
+                .flatten()
+                .flat_map(|step| &step.edits)
+        };
         let body = &mut self.module.function_mut(self.id).body;
         edits(self.done..done).for_each(|edit| body.apply(edit));
-        edits(done..self.done).rev().for_each(|edit| body.apply(&edit.inverse()));
+        edits(done..self.done)
+            .rev()
+            .for_each(|edit| body.apply(&edit.inverse()));
         self.done = done;
     }
 }

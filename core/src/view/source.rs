@@ -14,28 +14,52 @@ pub fn read(text: &str, offsets: &Offsets) -> (SourceView, Option<Optimizer>) {
     let mut view = SourceView {
         readable: false,
         functions: Vec::new(),
-        problems: extracted.complaints.iter().map(|complaint| compiler_problem(complaint, offsets)).collect(),
+        problems: extracted
+            .complaints
+            .iter()
+            .map(|complaint| compiler_problem(complaint, offsets))
+            .collect(),
         notices: extracted.notices.iter().map(ToString::to_string).collect(),
     };
     if let Some(not_sil) = &extracted.not_sil {
-        view.problems.insert(0, problem(&Diagnostic::error_at(Span::default(), not_sil.to_string()), None, offsets));
+        view.problems.insert(
+            0,
+            problem(
+                &Diagnostic::error_at(Span::default(), not_sil.to_string()),
+                None,
+                offsets,
+            ),
+        );
         return (view, None);
     }
     let parsed = syntax::parse(&extracted.sil);
-    view.problems.extend(parsed.diagnostics.iter().map(|found| problem(found, None, offsets)));
+    view.problems.extend(
+        parsed
+            .diagnostics
+            .iter()
+            .map(|found| problem(found, None, offsets)),
+    );
     view.readable = parsed.is_readable();
     if !view.readable {
         return (view, None);
     }
     let mut optimizer = Optimizer::new(parsed.module);
     for id in optimizer.module.definitions().collect::<Vec<_>>() {
-        view.problems.extend(optimizer.problems(id).iter().map(|found| problem(found, Some(&optimizer.module), offsets)));
+        view.problems.extend(
+            optimizer
+                .problems(id)
+                .iter()
+                .map(|found| problem(found, Some(&optimizer.module), offsets)),
+        );
         let func = optimizer.module.func(id);
         view.functions.push(FunctionInfo {
             name: func.name().into(),
             title: func.title().into(),
             blocks: func.block_capacity() as u32,
-            instructions: func.all_insts().filter(|&inst| !func[inst].is_implicit).count() as u32,
+            instructions: func
+                .all_insts()
+                .filter(|&inst| !func[inst].is_implicit)
+                .count() as u32,
             range: offsets.range(func.function.span),
         });
     }
@@ -43,15 +67,23 @@ pub fn read(text: &str, offsets: &Offsets) -> (SourceView, Option<Optimizer>) {
 }
 
 pub fn problem(diagnostic: &Diagnostic, module: Option<&Module>, offsets: &Offsets) -> Problem {
-    let func = module.zip(diagnostic.function).map(|(module, id)| module.func(id));
+    let func = module
+        .zip(diagnostic.function)
+        .map(|(module, id)| module.func(id));
     let labels = diagnostic.labels.iter().map(|label| ProblemLabel {
         text: label.text.clone(),
         range: label.span.map(|span| offsets.range(span)),
-        row: label.row.map(|row| func.map_or(row, |func| func.shown_row(row))),
+        row: label
+            .row
+            .map(|row| func.map_or(row, |func| func.shown_row(row))),
     });
     let repair = diagnostic.repair.as_ref().map(|repair| Repair {
         title: repair.title.clone(),
-        changes: repair.changes.iter().map(|(span, text)| (offsets.range(*span), text.clone())).collect(),
+        changes: repair
+            .changes
+            .iter()
+            .map(|(span, text)| (offsets.range(*span), text.clone()))
+            .collect(),
     });
     Problem {
         severity: diagnostic.severity,
@@ -65,10 +97,26 @@ pub fn problem(diagnostic: &Diagnostic, module: Option<&Module>, offsets: &Offse
 
 /// What Swift's verifier said in a pasted crash dump.
 fn compiler_problem(complaint: &Complaint, offsets: &Offsets) -> Problem {
-    let marks = complaint.marks.iter().filter_map(|mark| Some((mark.span?, mark.role.to_string())));
-    let diagnostic = Diagnostic::new(Severity::Warning, format!("Swift's verifier said: {}", complaint.message));
-    let labelled = marks.fold(diagnostic, |diagnostic, (span, role)| diagnostic.with_label(span, role));
-    Problem { function: complaint.function.clone(), ..problem(&labelled.with_label(complaint.span, "its complaint"), None, offsets) }
+    let span = |bytes: &std::ops::Range<usize>| Span::new(bytes.start, bytes.end);
+    let marks = complaint
+        .marks
+        .iter()
+        .map(|mark| (span(&mark.span), mark.role.as_str()));
+    let diagnostic = Diagnostic::new(
+        Severity::Warning,
+        format!("Swift's verifier said: {}", complaint.message),
+    );
+    let labelled = marks.fold(diagnostic, |diagnostic, (span, role)| {
+        diagnostic.with_label(span, role)
+    });
+    Problem {
+        function: Some(complaint.function.clone()),
+        ..problem(
+            &labelled.with_label(span(&complaint.span), "its complaint"),
+            None,
+            offsets,
+        )
+    }
 }
 
 pub fn mentions(module: &Module, within: TextRange, offsets: &Offsets) -> Vec<Mention> {
@@ -77,17 +125,31 @@ pub fn mentions(module: &Module, within: TextRange, offsets: &Offsets) -> Vec<Me
         !span.is_empty() && range.from < within.to && within.from < range.to
     };
     let mut found = Vec::new();
-    for (function, func) in (0..).zip(module.definitions().map(|id| module.func(id))).filter(|(_, func)| overlaps(func.function.span)) {
-        let written = func.all_values().filter(|&value| func.shown_value(value) == value);
+    for (function, func) in (0..)
+        .zip(module.definitions().map(|id| module.func(id)))
+        .filter(|(_, func)| overlaps(func.function.span))
+    {
+        let written = func
+            .all_values()
+            .filter(|&value| func.shown_value(value) == value);
         let definitions = written.map(|value| (value, func[value].span, true));
-        let operands = func.all_insts().flat_map(|inst| &func.body()[inst].operands);
-        let uses = operands.filter(|operand| func.defining_row(operand.value).is_some()).map(|operand| (operand.value, operand.span, false));
-        found.extend(definitions.chain(uses).filter(|&(_, span, _)| overlaps(span)).map(|(value, span, is_definition)| Mention {
-            range: offsets.range(span),
-            ownership: func.ownership(value),
-            function,
-            is_definition,
-        }));
+        let operands = func
+            .all_insts()
+            .flat_map(|inst| &func.body()[inst].operands);
+        let uses = operands
+            .filter(|operand| func.defining_row(operand.value).is_some())
+            .map(|operand| (operand.value, operand.span, false));
+        found.extend(
+            definitions
+                .chain(uses)
+                .filter(|&(_, span, _)| overlaps(span))
+                .map(|(value, span, is_definition)| Mention {
+                    range: offsets.range(span),
+                    ownership: func.ownership(value),
+                    function,
+                    is_definition,
+                }),
+        );
     }
     found.sort_unstable_by_key(|mention| mention.range.from);
     found
