@@ -1,0 +1,42 @@
+import { readdirSync } from "node:fs";
+import { AxeBuilder } from "@axe-core/playwright";
+import { expect, projectPath, test } from "./lab";
+
+test("every example is in the gallery, and plays to its end", async ({ lab, page }) => {
+  const names = readdirSync(projectPath("static/examples")).map((file) => file.replace(/\.sil$/, ""));
+  test.setTimeout(60_000 + names.length * 10_000);
+  await lab.open();
+  for (const name of names) {
+    await lab.press("Examples");
+    await page.locator(`a[href="#example=${name}"]`).click();
+    await lab.settled();
+    await expect(page.locator(".stale, .failure, .chip.missing"), name).toHaveCount(0);
+    await expect(lab.after.first().locator("[data-block]").first(), name).toBeVisible();
+    for (const lane of await page.locator(".lane").all()) {
+      const total = Number(await lane.getByRole("slider").getAttribute("max"));
+      await lane.getByRole("button", { name: "Next step" }).evaluate(async (next: HTMLElement, steps) => {
+        for (let step = 0; step < steps; step++) await new Promise((done) => setTimeout(done, 0, next.click()));
+      }, total);
+      await expect(lane.getByRole("slider"), name).toHaveValue(String(total));
+    }
+    expect(lab.complaints, name).toEqual([]);
+  }
+});
+
+for (const colorScheme of ["light", "dark"] as const) {
+  test(`the ${colorScheme} playground has no accessibility finding`, async ({ lab, page }) => {
+    await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
+    await lab.open();
+    await lab.before.locator('[data-value="%photo"]').first().click();
+    await lab.stepUntil(lab.after.locator(".mark.obstacle"));
+    const { violations } = await new AxeBuilder({ page }).options({ preload: false }).analyze();
+    expect(violations.map(({ id, nodes }) => `${id}: ${nodes.map((node) => node.target).join()}`)).toEqual([]);
+  });
+}
+
+test("a phone needs no sideways scrolling, and keeps the controls in reach", async ({ lab, page }) => {
+  await page.setViewportSize({ width: 375, height: 740 });
+  await lab.open();
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(375);
+  await expect(page.getByRole("button", { name: "Play" })).toBeInViewport();
+});

@@ -1,0 +1,17 @@
+import { defineConfig } from "@playwright/test";
+
+export default defineConfig({
+  outputDir: "../../test-results",
+  reporter: "list",
+  fullyParallel: true,
+  forbidOnly: true,
+  timeout: 90_000,
+  expect: { timeout: 15_000 },
+  // The corpus is not part of the project, so its sweep runs only when told where it is.
+  testIgnore: process.env.OSSA_CORPUS ? [] : ["corpus.spec.ts"],
+  use: {
+    actionTimeout: 30_000,
+    viewport: { width: 1440, height: 860 },
+    launchOptions: { executablePath: process.env.CHROMIUM },
+  },
+});

@@ -1,0 +1,34 @@
+// The worker may die or hang; the page carries on.
+
+import type { Page } from "@playwright/test";
+import { expect, test } from "./lab";
+
+/** Runs `trouble` in the worker whenever it is sent a text that holds "poison". */
+async function poison(page: Page, trouble: string): Promise<void> {
+  await page.context().route("**/worker.js", async (route) => {
+    const trap = `addEventListener("message", (event) => { if (JSON.stringify(event.data).includes("poison")) { ${trouble} } });`;
+    await route.fulfill({ contentType: "text/javascript", body: trap + (await (await route.fetch()).text()) });
+  });
+}
+
+test("a worker that dies is reported and replaced, and the text stays", async ({ lab, page }) => {
+  await poison(page, 'event.stopImmediatePropagation(); throw new Error("out of luck");');
+  await lab.open();
+  await lab.prepend("// poison\n");
+  await expect(lab.alert).toContainText(/restarted.*out of luck/);
+  await expect(lab.editor).toContainText("// poison");
+  await page.keyboard.press("ControlOrMeta+z");
+  await lab.settled();
+  await expect(page.locator(".failure, .stale")).toHaveCount(0);
+  lab.complaints.splice(0, Infinity, ...lab.complaints.filter((complaint) => !complaint.includes("out of luck")));
+});
+
+test("work that is no longer wanted is cancelled", async ({ lab, page }) => {
+  await poison(page, "for (;;);");
+  await lab.open();
+  await lab.editor.focus();
+  await page.keyboard.insertText("// poison\n");
+  await expect(page.locator(".lane")).toHaveAttribute("aria-busy", "true");
+  await lab.paste("sil @other : $@convention(thin) () -> () {\nbb7:\n  unreachable\n}\n");
+  await expect(lab.block(lab.after, "bb7")).toBeVisible();
+});

@@ -1,0 +1,3 @@
+fn main() {
+    yew::Renderer::<ossa_web::shell::App>::new().render();
+}

@@ -1,0 +1,3 @@
+fn main() {
+    ossa_web::worker::serve();
+}

@@ -1,0 +1,11 @@
+//! What outlasts the page: drafts in local storage, and the address bar with its history.
+
+pub mod drafts;
+mod keeper;
+
+pub use keeper::{Keeper, Opened};
+
+/// `None` where the browser blocks it.
+pub fn storage() -> Option<web_sys::Storage> {
+    gloo::utils::window().local_storage().ok()?
+}

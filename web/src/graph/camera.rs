@@ -1,0 +1,215 @@
+//! Which part of a graph is in view. Plain geometry.
+
+use ossa::layout::Rect;
+
+const MIN_ZOOM: f64 = 0.002;
+const MAX_ZOOM: f64 = 4.0;
+/// A graph opens within these zooms, even if it then does not fit.
+const READABLE_ZOOM: (f64, f64) = (0.65, 1.5);
+/// Screen pixels kept clear around what is shown.
+const MARGIN: f64 = 20.0;
+
+/// The point of the graph in the middle of the pane, and screen pixels for each of the graph's.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Camera {
+    pub x: f64,
+    pub y: f64,
+    pub zoom: f64,
+}
+
+impl Camera {
+    pub fn towards(self, target: Camera, fraction: f64) -> Camera {
+        let between = |from: f64, to: f64| from + (to - from) * fraction;
+        Camera {
+            x: between(self.x, target.x),
+            y: between(self.y, target.y),
+            zoom: between(self.zoom, target.zoom),
+        }
+    }
+
+    /// Drags the graph by screen pixels.
+    pub fn dragged(self, dx: f64, dy: f64) -> Camera {
+        Camera {
+            x: self.x - dx / self.zoom,
+            y: self.y - dy / self.zoom,
+            ..self
+        }
+    }
+
+    /// Keeps still the point `dx`, `dy` screen pixels from the middle.
+    pub fn zoomed(self, factor: f64, dx: f64, dy: f64) -> Camera {
+        let zoom = (self.zoom * factor).clamp(MIN_ZOOM, MAX_ZOOM);
+        Camera {
+            zoom,
+            ..self.dragged(-dx, -dy)
+        }
+        .dragged(dx, dy)
+    }
+
+    /// Keeps the middle of the pane over the graph, so that the graph cannot be lost.
+    pub fn within(self, graph: Rect) -> Camera {
+        Camera {
+            x: self.x.clamp(0.0, graph.width.into()),
+            y: self.y.clamp(0.0, graph.height.into()),
+            ..self
+        }
+    }
+}
+
+/// A camera, and the size of its pane in screen pixels.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Viewport {
+    pub camera: Camera,
+    pub width: f64,
+    pub height: f64,
+}
+
+impl Viewport {
+    /// Shows all of `graph`.
+    pub fn fitting(width: f64, height: f64, graph: Rect) -> Viewport {
+        let fit = |screen: f64, length: i32| (screen - 2.0 * MARGIN) / f64::from(length.max(1));
+        let zoom = fit(width, graph.width)
+            .min(fit(height, graph.height))
+            .clamp(MIN_ZOOM, READABLE_ZOOM.1);
+        Viewport {
+            camera: Camera {
+                x: f64::from(graph.width) / 2.0,
+                y: f64::from(graph.height) / 2.0,
+                zoom,
+            },
+            width,
+            height,
+        }
+    }
+
+    /// Shows all of `graph` if it can be read that way, and else begins at `entry`.
+    pub fn opening(width: f64, height: f64, graph: Rect, entry: Rect) -> Viewport {
+        let mut viewport = Viewport::fitting(width, height, graph);
+        if viewport.camera.zoom < READABLE_ZOOM.0 {
+            let across = (width - 2.0 * MARGIN) / f64::from(graph.width.max(1));
+            let zoom = across.clamp(READABLE_ZOOM.0, 0.9);
+            let reach = |screen: f64| (screen / 2.0 - MARGIN) / zoom;
+            let (left, middle) = (
+                f64::from(entry.x) + reach(width),
+                f64::from(entry.x + entry.width / 2),
+            );
+            let Camera { x, y, .. } = viewport.camera;
+            viewport.camera = Camera {
+                x: if across < zoom { middle.min(left) } else { x },
+                y: y.min(reach(height)),
+                zoom,
+            };
+        }
+        viewport
+    }
+
+    /// The part of the graph in view.
+    pub fn visible(&self) -> Rect {
+        let Camera { x, y, zoom } = self.camera;
+        let (width, height) = (self.width / zoom, self.height / zoom);
+        Rect {
+            x: (x - width / 2.0) as i32,
+            y: (y - height / 2.0) as i32,
+            width: width as i32 + 1,
+            height: height as i32 + 1,
+        }
+    }
+
+    /// What to draw: the visible part, grown to a coarse grid so that most moves redraw nothing.
+    pub fn window(&self) -> Rect {
+        let visible = self.visible();
+        let cell = ((128.0 / self.camera.zoom) as u32).next_power_of_two() as i32;
+        let (x, y) = (
+            visible.x.div_euclid(cell) * cell,
+            visible.y.div_euclid(cell) * cell,
+        );
+        Rect {
+            x,
+            y,
+            width: (visible.width / cell + 2) * cell,
+            height: (visible.height / cell + 2) * cell,
+        }
+    }
+
+    /// The camera that brings `target` into view, or `None` if it is there.
+    pub fn showing(&self, target: Rect) -> Option<Camera> {
+        let visible = self.visible();
+        let centre = |start: i32, length: i32, seen_start: i32, seen_length: i32| {
+            // Of a target longer than the pane, the start matters.
+            let length = length.min(seen_length * 9 / 10);
+            (start < seen_start || start + length > seen_start + seen_length)
+                .then(|| f64::from(start + length / 2))
+        };
+        let x = centre(target.x, target.width, visible.x, visible.width);
+        let y = centre(target.y, target.height, visible.y, visible.height);
+        x.or(y)?;
+        Some(Camera {
+            x: x.unwrap_or(self.camera.x),
+            y: y.unwrap_or(self.camera.y),
+            ..self.camera
+        })
+    }
+
+    pub fn transform(&self) -> String {
+        let Camera { x, y, zoom } = self.camera;
+        format!(
+            "translate({:.0} {:.0}) scale({zoom:.5})",
+            self.width / 2.0 - x * zoom,
+            self.height / 2.0 - y * zoom
+        )
+    }
+}
+
+pub fn overlap(a: Rect, b: Rect) -> bool {
+    a.x <= b.x + b.width && b.x <= a.x + a.width && a.y <= b.y + b.height && b.y <= a.y + a.height
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const TALL: Rect = Rect {
+        x: 0,
+        y: 0,
+        width: 3000,
+        height: 90_000,
+    };
+    const ENTRY: Rect = Rect {
+        x: 2000,
+        y: 10,
+        width: 300,
+        height: 100,
+    };
+
+    #[test]
+    fn a_large_graph_opens_readably_at_its_entry_and_follows_a_far_row() {
+        let viewport = Viewport::opening(500.0, 600.0, TALL, ENTRY);
+        assert!(viewport.camera.zoom >= READABLE_ZOOM.0);
+        assert_eq!(viewport.showing(ENTRY), None);
+        let far = Rect {
+            y: 70_000,
+            x: 0,
+            ..ENTRY
+        };
+        let moved = Viewport {
+            camera: viewport.showing(far).unwrap(),
+            ..viewport
+        };
+        assert_eq!(moved.showing(far), None);
+        assert!(overlap(moved.window(), far) && !overlap(moved.window(), ENTRY));
+    }
+
+    #[test]
+    fn zooming_keeps_the_point_under_the_pointer() {
+        let camera = Camera {
+            x: 100.0,
+            y: 50.0,
+            zoom: 1.0,
+        }
+        .zoomed(2.0, 40.0, -20.0);
+        assert_eq!(
+            (camera.x + 40.0 / camera.zoom, camera.y - 20.0 / camera.zoom),
+            (140.0, 30.0)
+        );
+    }
+}

@@ -1,0 +1,211 @@
+//! Draws the part of one graph that lies in a window.
+
+use std::collections::HashSet;
+use std::fmt::Write;
+use std::ops::Range;
+
+use ossa::ir::{Block, Row};
+use ossa::layout::Rect;
+use ossa::view::metrics::ROW_HEIGHT;
+use ossa::view::{Place, Slot};
+use yew::prelude::*;
+
+use super::Decor;
+use super::camera::overlap;
+use super::rows::tag;
+use crate::Shared;
+use crate::replay::{Frame, Listing, Motion, Recording};
+use crate::state::Side;
+
+/// Ribbons nested deeper than this share the last track of the gutter.
+const TRACKS: usize = 4;
+/// From afar, blocks keep their names while there are at most this many.
+const MAX_NAMED_BLOCKS: usize = 150;
+
+#[derive(PartialEq, Properties)]
+pub(super) struct DrawingProps {
+    pub frame: Shared<Frame>,
+    pub side: Side,
+    pub decor: Shared<Decor>,
+    pub window: Rect,
+    /// Whether text would be large enough to read.
+    pub is_near: bool,
+}
+
+pub(super) struct Scene<'a> {
+    pub frame: &'a Frame,
+    pub recording: &'a Shared<Recording>,
+    pub listing: &'a Listing,
+    pub motion: Option<&'a Motion>,
+    pub decor: &'a Decor,
+    pub window: Rect,
+    pub is_near: bool,
+}
+
+#[component]
+pub(super) fn Drawing(props: &DrawingProps) -> Html {
+    let DrawingProps {
+        frame,
+        side,
+        decor,
+        window,
+        is_near,
+    } = props;
+    let motion = frame.motion.as_ref().filter(|_| *side == Side::After);
+    let scene = Scene {
+        frame,
+        recording: &frame.recording,
+        listing: frame.listing_on(*side),
+        motion,
+        decor,
+        window: *window,
+        is_near: *is_near,
+    };
+    let blocks: Vec<Block> = scene
+        .listing
+        .blocks()
+        .filter(|&block| overlap(scene.recording.block(block).rect, *window))
+        .collect();
+    // A CSS animation runs again only under another name, so neighbouring steps use different ones.
+    let beat = if frame.steps_done() % 2 == 0 {
+        "even"
+    } else {
+        "odd"
+    };
+    let travellers = motion
+        .iter()
+        .flat_map(|motion| &motion.travels)
+        .map(|travel| scene.traveller(travel));
+    html! {
+        <g class={classes!(beat, (!is_near).then_some("far"), decor.path_is_problem.then_some("on-problem"))}>
+            {scene.edges()}
+            if *is_near { {scene.blocks(&blocks)} } else { {scene.outlines(&blocks)} }
+            {scene.arrows()}
+            <g><g key={frame.steps_done()}>{for travellers}</g></g>
+        </g>
+    }
+}
+
+impl Scene<'_> {
+    fn rows_in_window(&self, block: Block) -> Range<u32> {
+        let (top, count) = (
+            self.window.y - self.recording.block(block).rect.y,
+            self.listing.rows(block).len() as i32,
+        );
+        let index = |y: i32| (y / ROW_HEIGHT).clamp(0, count) as u32;
+        index(top)..index(top + self.window.height + ROW_HEIGHT)
+    }
+
+    fn places(&self, block: Block) -> impl Iterator<Item = (Slot, Place)> {
+        self.rows_in_window(block).map(move |index| {
+            (
+                self.listing.rows(block)[index as usize],
+                Place { block, index },
+            )
+        })
+    }
+
+    fn blocks(&self, blocks: &[Block]) -> Html {
+        let walked: HashSet<Block> = self.decor.path.iter().copied().collect();
+        let tags = blocks
+            .iter()
+            .flat_map(|&block| self.places(block))
+            .filter_map(|(slot, place)| self.row_tag(slot, place));
+        let notes = blocks.iter().filter_map(|&block| {
+            let (note, rect) = (
+                self.decor.notes.get(&block)?,
+                self.recording.block(block).rect,
+            );
+            Some(tag(
+                classes!("note"),
+                note,
+                rect.x + rect.width - 6,
+                rect.y - 13,
+                true,
+            ))
+        });
+        html! {
+            <>
+                <g>{for blocks.iter().map(|&block| self.block(block, walked.contains(&block)))}</g>
+                <g>{for notes}</g>
+                <g>{for tags}</g>
+            </>
+        }
+    }
+
+    fn block(&self, block: Block, is_walked: bool) -> Html {
+        let Rect {
+            x,
+            y,
+            width,
+            height,
+        } = self.recording.block_rect(self.listing, block);
+        let head = format!(
+            "M.5 {ROW_HEIGHT}V6.5q0-6 6-6H{}q6 0 6 6V{ROW_HEIGHT}z",
+            f64::from(width) - 6.5
+        );
+        html! {
+            <g key={block.as_u32()} class={classes!("block", is_walked.then_some("walked"))}
+                data-block={self.recording.block(block).name.clone()} transform={format!("translate({x} {y})")}>
+                <rect class="box" width={width.to_string()} height={height.to_string()} rx="6"/>
+                <path class="head" d={head}/>
+                <g>{for self.places(block).map(|(slot, place)| self.row(slot, place))}</g>
+                <g>{for self.ribbons(block, height)}</g>
+            </g>
+        }
+    }
+
+    fn ribbons(&self, block: Block, height: i32) -> impl Iterator<Item = Html> {
+        let middle = move |row| {
+            self.listing
+                .place(row)
+                .filter(|place| place.block == block)
+                .map(|place| place.index as i32 * ROW_HEIGHT + ROW_HEIGHT / 2)
+        };
+        self.decor.ribbons.iter().flat_map(move |ribbon| {
+            ribbon.stretches.in_block(block).iter().filter_map(move |stretch| {
+                let top = if stretch.first == Row::Label(block) { 1 } else { middle(stretch.first)? - 4 };
+                let bottom = stretch.last.map_or(Some(height - 1), |last| Some(middle(last)? + 4))?;
+                let x = 14 + 5 * ribbon.track.min(TRACKS - 1);
+                Some(html! {
+                    <rect class={classes!("ribbon", ribbon.class.clone())} x={x.to_string()} y={top.to_string()}
+                        width="3.5" height={(bottom - top).max(0).to_string()} rx="1.75"/>
+                })
+            })
+        })
+    }
+
+    /// From afar a graph is a few elements, however many blocks it has.
+    fn outlines(&self, blocks: &[Block]) -> Html {
+        let add = |data: &mut String,
+                   Rect {
+                       x,
+                       y,
+                       width,
+                       height,
+                   }| _ = write!(data, "M{x} {y}h{width}v{height}h-{width}z");
+        let (mut boxes, mut changed, mut marked) = (String::new(), String::new(), String::new());
+        for &block in blocks {
+            add(&mut boxes, self.recording.block_rect(self.listing, block));
+            for (slot, place) in self.places(block) {
+                if self.decor.marks.contains_key(&slot.row) {
+                    add(&mut marked, self.recording.row_rect(place));
+                } else if self.frame.change(slot.row).is_some() {
+                    add(&mut changed, self.recording.row_rect(place));
+                }
+            }
+        }
+        let names = blocks.iter().filter(|_| blocks.len() <= MAX_NAMED_BLOCKS).map(|&block| {
+            let view = self.recording.block(block);
+            html!(<text class="far-name" x={(view.rect.x + 10).to_string()} y={(view.rect.y + 37).to_string()}>{&view.name}</text>)
+        });
+        html! {
+            <>
+                <path class="box" d={boxes}/>
+                <path class="far-changed" d={changed}/>
+                <path class="far-marked" d={marked}/>
+                <g>{for names}</g>
+            </>
+        }
+    }
+}

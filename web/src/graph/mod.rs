@@ -1,0 +1,13 @@
+//! Control-flow graphs: [`Graphs`] shows one or more panes under one camera.
+
+mod camera;
+mod decor;
+mod drawing;
+mod edges;
+mod gestures;
+mod panes;
+mod rows;
+
+pub use camera::{Camera, Viewport};
+pub use decor::{Decor, Mark, RibbonDecor, use_verb};
+pub use panes::{Graphs, Pane};

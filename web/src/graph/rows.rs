@@ -1,0 +1,171 @@
+//! One line of a block, at rest or on its way.
+
+use ossa::ir::Value;
+use ossa::view::metrics::{CHAR_WIDTH, GUTTER, ROW_HEIGHT};
+use ossa::view::{Place, Slot, TokenKind};
+use yew::prelude::*;
+
+use super::drawing::Scene;
+use super::edges::rounded;
+use crate::Shared;
+use crate::replay::{Change, Recording, Travel, TravelKind};
+use crate::widgets::ownership_class;
+
+const BASELINE: &str = "14.5";
+/// Of the small type in tags and notes.
+const TAG_CHAR_WIDTH: f64 = 6.6;
+
+#[derive(PartialEq, Properties)]
+struct LineProps {
+    recording: Shared<Recording>,
+    slot: Slot,
+    /// Set only if the line mentions it, so that other lines are not drawn again.
+    value: Option<Value>,
+}
+
+fn value_of(kind: TokenKind) -> Option<Value> {
+    match kind {
+        TokenKind::Definition(value) | TokenKind::Use(value) => Some(value),
+        _ => None,
+    }
+}
+
+#[component]
+fn LineText(props: &LineProps) -> Html {
+    let (mut column, mut halos) = (0, Vec::new());
+    let mut spans = Vec::new();
+    for (text, kind) in &props.recording.line(props.slot).tokens {
+        let length = text.chars().count();
+        let info = value_of(*kind)
+            .and_then(|value| props.recording.view.values.get(value.as_u32() as usize));
+        if props.value.is_some() && value_of(*kind) == props.value {
+            let (x, width) = (
+                f64::from(GUTTER) + column as f64 * CHAR_WIDTH - 2.0,
+                length as f64 * CHAR_WIDTH + 4.0,
+            );
+            halos.push(html!(<rect class="halo" x={format!("{x:.1}")} y="1.5" width={format!("{width:.1}")} height="17" rx="4"/>));
+        }
+        column += length;
+        let class = match kind {
+            TokenKind::Plain => {
+                spans.push(html!({ text }));
+                continue;
+            }
+            TokenKind::Opcode => "sil-opcode",
+            TokenKind::UnknownOpcode => "sil-unknown-opcode",
+            TokenKind::Flag => "sil-flag",
+            TokenKind::Type => "sil-type",
+            TokenKind::Literal => "sil-literal",
+            TokenKind::Name => "sil-name",
+            TokenKind::Block(_) => "sil-block",
+            TokenKind::Definition(_) | TokenKind::Use(_) => {
+                info.map_or("", |info| ownership_class(info.ownership))
+            }
+        };
+        spans.push(
+            html!(<tspan {class} data-value={info.map(|info| info.name.clone())}>{text}</tspan>),
+        );
+    }
+    html!(<>{halos}<text x={GUTTER.to_string()} y={BASELINE}>{spans}</text></>)
+}
+
+/// A few words in a capsule that starts at `x`, or ends there if `leftward`.
+pub(super) fn tag(class: Classes, text: &str, x: i32, y: i32, leftward: bool) -> Html {
+    let width = (text.chars().count() as f64 * TAG_CHAR_WIDTH) as i32 + 11;
+    let x = if leftward { x - width } else { x };
+    html! {
+        <g class={classes!("tag", class)} transform={format!("translate({x} {y})")}>
+            <rect y="2" width={width.to_string()} height="16" rx="8"/>
+            <text x="5.5" y="14">{text}</text>
+        </g>
+    }
+}
+
+impl Change {
+    /// Its class, and its sign in the gutter.
+    pub fn look(self) -> (&'static str, &'static str) {
+        match self {
+            Change::Added => ("added", "+"),
+            Change::Removed => ("removed", "−"),
+            Change::Moved => ("moved", "↕"),
+            Change::Rewritten => ("rewritten", "~"),
+        }
+    }
+}
+
+impl Scene<'_> {
+    fn text(&self, slot: Slot) -> Html {
+        let tokens = &self.recording.line(slot).tokens;
+        let value = self.decor.value.filter(|&value| {
+            tokens
+                .iter()
+                .any(|&(_, kind)| value_of(kind) == Some(value))
+        });
+        html!(<LineText recording={self.recording.clone()} {slot} {value}/>)
+    }
+
+    pub(super) fn row(&self, slot: Slot, place: Place) -> Html {
+        let width = self.recording.block(place.block).rect.width;
+        let change = self.frame.change(slot.row).map(Change::look);
+        let mark = self.decor.marks.get(&slot.row);
+        let is_barrier = self.decor.barriers && self.recording.line(slot).is_deinit_barrier;
+        let (mut motion_class, mut style) = (None, None);
+        if let Some(motion) = self.motion {
+            let shift = motion.shift(slot.row, place);
+            motion_class = match motion.travel(slot.row).map(|travel| travel.kind) {
+                Some(TravelKind::Appears) => Some("appears"),
+                Some(_) => Some("awaited"),
+                None if shift != 0 => Some("makes-way"),
+                None => motion.retexted.contains(&slot.row).then_some("retexted"),
+            };
+            style = (shift != 0).then(|| format!("--shift:{}px", shift * ROW_HEIGHT));
+        }
+        let band = |class: Classes| html!(<rect {class} x="1" width={(width - 2).to_string()} height={ROW_HEIGHT.to_string()}/>);
+        html! {
+            <g key={format!("{:?}", slot.row)} transform={format!("translate(0 {})", place.index as i32 * ROW_HEIGHT)}>
+                <g class={classes!("row", change.map(|(class, _)| class), motion_class)} {style}>
+                    if let Some((_, sign)) = change {
+                        {band(classes!("change"))}
+                        <text class="sign" x="4" y={BASELINE}>{sign}</text>
+                    }
+                    if let Some(mark) = mark { {band(classes!("mark", mark.class))} }
+                    if is_barrier { <path class="barrier" d={format!("M{GUTTER} 19.5H{}m0 0V2", width - 5)}/> }
+                    {self.text(slot)}
+                </g>
+            </g>
+        }
+    }
+
+    /// Tags lie above all blocks, for they may reach past their own.
+    pub(super) fn row_tag(&self, slot: Slot, place: Place) -> Option<Html> {
+        let mark = self
+            .decor
+            .marks
+            .get(&slot.row)
+            .filter(|mark| !mark.tag.is_empty())?;
+        let corner = self.recording.corner(place);
+        Some(tag(
+            classes!(mark.class),
+            &mark.tag,
+            corner.x + GUTTER + self.recording.text_width(slot) + 6,
+            corner.y,
+            false,
+        ))
+    }
+
+    pub(super) fn traveller(&self, travel: &Travel) -> Html {
+        let class = match travel.kind {
+            TravelKind::Arrives => "arrives",
+            TravelKind::Merges => "merges",
+            TravelKind::Vanishes => "vanishes",
+            TravelKind::Appears => return Html::default(),
+        };
+        let width = self.recording.text_width(travel.slot) + 16;
+        html! {
+            <g class={classes!("traveller", class)} style={format!("offset-path:path('{}')", rounded(&travel.path))} aria-hidden="true">
+                <rect x={(GUTTER - 8).to_string()} y="-1" width={width.to_string()} height={(ROW_HEIGHT + 2).to_string()} rx="6"/>
+                {self.text(travel.slot)}
+            </g>
+        }
+    }
+}

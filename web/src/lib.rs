@@ -1,0 +1,18 @@
+//! OSSA Lab's page. It replays what the core decided, and knows nothing of SIL's semantics.
+//!
+//! `state`, `replay` and `examples` are plain Rust, tested natively. `worker` runs the core on
+//! another thread, `browser` keeps drafts and history, and the rest are views.
+
+pub mod browser;
+pub mod editor;
+pub mod examples;
+pub mod graph;
+pub mod player;
+pub mod replay;
+mod shared;
+pub mod shell;
+pub mod state;
+pub mod widgets;
+pub mod worker;
+
+pub use shared::Shared;

@@ -1,0 +1,263 @@
+//! The root's effects: asking the worker, and keeping drafts and history.
+
+use std::rc::Rc;
+
+use gloo::events::{EventListener, EventListenerOptions};
+use gloo::timers::callback::Timeout;
+use gloo::utils::{document, window};
+use ossa::permalink::Permalink;
+use ossa::settings::Settings;
+use wasm_bindgen_futures::{JsFuture, spawn_local};
+use web_sys::File;
+use yew::prelude::*;
+
+use crate::Shared;
+use crate::browser::{Keeper, Opened};
+use crate::examples::Example;
+use crate::state::{Action, Notice, State};
+use crate::worker::requests::{GetCatalog, SetSource};
+use crate::worker::{Client, use_request};
+
+const SAVE_DELAY_MILLISECONDS: u32 = 300;
+const MAX_FILE_MEGABYTES: f64 = 64.0;
+const UNSAVED: &str = "This browser's storage is full or blocked, so your draft is not saved. Keep this tab open, or use Share to keep a link.";
+
+impl Reducible for State {
+    type Action = Action;
+
+    fn reduce(self: Rc<Self>, action: Action) -> Rc<Self> {
+        let mut state = Rc::unwrap_or_clone(self);
+        state.apply(action);
+        Rc::new(state)
+    }
+}
+
+/// The state and the ways to change it, for any component under [`App`](super::App).
+#[derive(Clone, PartialEq)]
+pub struct Lab {
+    pub state: UseReducerHandle<State>,
+    pub client: Client,
+    keeper: Shared<Keeper>,
+}
+
+#[hook]
+pub fn use_lab() -> Lab {
+    use_context().expect("the root provides the lab")
+}
+
+impl Lab {
+    pub fn on<T>(&self, action: impl Fn(T) -> Action + 'static) -> Callback<T> {
+        let dispatcher = self.state.dispatcher();
+        Callback::from(move |input| dispatcher.dispatch(action(input)))
+    }
+
+    /// Handles a request's answer, or reports why there is none.
+    pub fn on_answer<T, F: FnOnce(T) -> Action>(
+        &self,
+        action: F,
+    ) -> impl FnOnce(Result<T, String>) + use<T, F> {
+        let dispatcher = self.state.dispatcher();
+        move |answer| dispatcher.dispatch(answer.map_or_else(Action::Fail, action))
+    }
+
+    pub fn notify(&self, notice: Notice) {
+        self.state.dispatch(Action::Notify(Some(notice)));
+    }
+
+    pub fn open_example(&self, example: &Example) {
+        self.keeper.save(&self.state);
+        self.keeper.push_example(example);
+        self.follow_address();
+    }
+
+    pub fn open_draft(&self, id: String) {
+        self.keeper.save(&self.state);
+        self.keeper.push_draft(id);
+        self.follow_address();
+    }
+
+    /// Opens a text in a new history entry. The present draft stays as it is.
+    pub fn open(&self, link: Permalink) {
+        self.keeper.save(&self.state);
+        self.keeper.push_text(&link);
+        self.state.dispatch(Action::Open(Box::new(link), None));
+    }
+
+    /// Opens a text under the present pipeline.
+    pub fn open_text(&self, text: String) {
+        let settings: Option<Settings> = self
+            .state
+            .lanes
+            .first()
+            .map(|lane| lane.pipeline.settings.clone());
+        self.open(Permalink {
+            text,
+            pipeline: settings.unwrap_or_default().into(),
+            ..Permalink::default()
+        });
+    }
+
+    pub fn open_file(&self, file: File) {
+        if file.size() > MAX_FILE_MEGABYTES * 1e6 {
+            return self.notify(Notice::Trouble(format!(
+                "`{}` is too large: the limit on file size is {MAX_FILE_MEGABYTES} MB.",
+                file.name()
+            )));
+        }
+        let lab = self.clone();
+        spawn_local(async move {
+            match JsFuture::from(file.text())
+                .await
+                .ok()
+                .and_then(|text| text.as_string())
+            {
+                Some(text) => lab.open_text(text),
+                None => lab.notify(Notice::Trouble(format!(
+                    "`{}` could not be read.",
+                    file.name()
+                ))),
+            }
+        });
+    }
+
+    /// Leaves a link in the address bar and on the clipboard.
+    pub fn share(&self) {
+        let address = match self.keeper.share(&self.state) {
+            Ok(address) => address,
+            Err(error) => return self.notify(Notice::Trouble(error.to_string())),
+        };
+        let lab = self.clone();
+        spawn_local(async move {
+            // Only secure origins have a clipboard.
+            let copied = window().is_secure_context()
+                && JsFuture::from(window().navigator().clipboard().write_text(&address))
+                    .await
+                    .is_ok();
+            let place = if copied {
+                "copied, and in the address bar"
+            } else {
+                "in the address bar"
+            };
+            lab.notify(Notice::Done(format!("A link to this step is {place}.")));
+        });
+    }
+
+    fn follow_address(&self) {
+        opening(self.keeper.resolve())
+            .into_iter()
+            .for_each(|action| self.state.dispatch(action));
+    }
+}
+
+fn opening(
+    Opened {
+        link,
+        example,
+        trouble,
+    }: Opened,
+) -> [Action; 2] {
+    [
+        Action::Open(Box::new(link), example),
+        Action::Notify(trouble.map(Notice::Trouble)),
+    ]
+}
+
+#[hook]
+pub(super) fn use_new_lab() -> Lab {
+    let (client, keeper) =
+        (*use_memo((), |()| (Client::default(), Shared::new(Keeper::default())))).clone();
+    let state = use_reducer(|| {
+        let mut state = State::default();
+        opening(keeper.resolve())
+            .into_iter()
+            .for_each(|action| state.apply(action));
+        state
+    });
+    let lab = Lab {
+        state,
+        client,
+        keeper,
+    };
+    let state = &lab.state;
+    let wants_catalog = (state.catalog.is_none(), state.retries);
+    use_request(
+        &lab.client,
+        wants_catalog,
+        |&(wanted, _)| wanted.then_some(GetCatalog),
+        lab.on_answer(Action::ReceiveCatalog),
+    );
+    use_request(
+        &lab.client,
+        (state.document, state.text.clone(), state.retries),
+        |(document, text, _)| {
+            Some(SetSource {
+                document: *document,
+                text: text.to_string(),
+            })
+        },
+        lab.on_answer(Action::ReceiveSource),
+    );
+    use_keeping(&lab);
+    lab
+}
+
+#[hook]
+fn use_keeping(lab: &Lab) {
+    let latest = use_mut_ref(|| lab.clone());
+    *latest.borrow_mut() = lab.clone();
+    let current = move || latest.borrow().clone();
+    let state = &lab.state;
+    let pipelines: Vec<_> = state
+        .lanes
+        .iter()
+        .map(|lane| lane.pipeline.clone())
+        .collect();
+    let options = (
+        state.function.clone(),
+        state.selection.clone(),
+        state.whole_instructions,
+        state.mark_barriers,
+    );
+    use_effect_with((state.text.clone(), pipelines, options), {
+        let current = current.clone();
+        move |_| {
+            let timer = Timeout::new(SAVE_DELAY_MILLISECONDS, move || {
+                let lab = current();
+                let knew = lab.keeper.has_unsaved_edits();
+                lab.keeper.save(&lab.state);
+                if lab.keeper.has_unsaved_edits() && !knew {
+                    lab.notify(Notice::Trouble(UNSAVED.into()));
+                }
+            });
+            move || drop(timer)
+        }
+    });
+    use_effect_with((), move |()| {
+        let listen =
+            |target: &web_sys::EventTarget, name: &'static str, handle: fn(Lab, &Event)| {
+                let (current, options) = (
+                    current.clone(),
+                    EventListenerOptions::enable_prevent_default(),
+                );
+                EventListener::new_with_options(target, name, options, move |event| {
+                    handle(current(), event)
+                })
+            };
+        let listeners = [
+            listen(&window(), "popstate", |lab, _| {
+                lab.keeper.save_draft(&lab.state);
+                lab.follow_address();
+            }),
+            listen(&document(), "visibilitychange", |lab, _| {
+                lab.keeper.save_draft(&lab.state)
+            }),
+            listen(&window(), "beforeunload", |lab, event| {
+                lab.keeper.save(&lab.state);
+                if lab.keeper.has_unsaved_edits() {
+                    event.prevent_default();
+                }
+            }),
+        ];
+        move || drop(listeners)
+    });
+}

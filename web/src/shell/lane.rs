@@ -1,0 +1,102 @@
+//! One pipeline: its bar, its questions to the worker, and its stage.
+
+use yew::prelude::*;
+
+use super::pipeline::PipelineBar;
+use super::use_lab;
+use crate::player::StagePanel;
+use crate::state::{Action, Inspection, LaneAction, Side, State};
+use crate::widgets::sentence;
+use crate::worker::requests::{GetStage, Inspect};
+use crate::worker::use_request;
+
+#[derive(PartialEq, Properties)]
+pub struct LaneProps {
+    pub index: usize,
+}
+
+#[component]
+pub fn LaneView(&LaneProps { index }: &LaneProps) -> Html {
+    let lab = use_lab();
+    let state = &*lab.state;
+    let in_lane = move |action| Action::InLane(index, action);
+    let source = state.source.clone().filter(|_| state.source_is_current);
+    let query = state.query(index).filter(|_| source.is_some());
+    use_request(
+        &lab.client,
+        (source, query.clone()),
+        |(_, query)| query.clone().map(GetStage),
+        lab.on_answer(move |view: Option<_>| in_lane(LaneAction::ReceiveStage(view.map(Box::new)))),
+    );
+    let lane = state.lanes.get(index);
+    let frame = lane
+        .filter(|lane| !lane.waiting)
+        .and_then(|lane| Some(lane.player.as_ref()?.frame.clone()));
+    use_request(
+        &lab.client,
+        (frame, state.selection.clone()),
+        |(frame, selection)| {
+            Some(Inspect {
+                query: query?,
+                value: selection.clone()?,
+                steps_done: frame.as_ref()?.steps_done(),
+            })
+        },
+        lab.on_answer(move |[before, after]: [_; 2]| {
+            in_lane(LaneAction::ReceiveInspection(Box::new(Inspection {
+                before,
+                after,
+            })))
+        }),
+    );
+    let on_action = use_callback(lab.state.dispatcher(), move |action, dispatcher| {
+        dispatcher.dispatch(in_lane(action))
+    });
+    let Some(lane) = lane else {
+        return Html::default();
+    };
+
+    let passes = &lane.pipeline.settings.passes;
+    let sides: &[Side] = if state.lanes.len() > 1 {
+        &[Side::After]
+    } else {
+        &[Side::Before, Side::After]
+    };
+    let changed_by = lane
+        .player
+        .as_ref()
+        .map(|player| player.frame.recording.view.changed_by.clone());
+    html! {
+        <div class={classes!("lane", state.is_stale().then_some("stale"))} aria-busy={(lane.waiting && state.failure.is_none()).to_string()}>
+            <PipelineBar settings={lane.pipeline.settings.clone()} stage={lane.pipeline.stage} catalog={&state.catalog}
+                changed_by={changed_by.unwrap_or_default()} on_action={&on_action}/>
+            if let Some(failure) = &state.failure {
+                <div class="failure" role="alert"><p>{failure}</p><button onclick={lab.on(|_| Action::Retry)}>{"Try again"}</button></div>
+            }
+            if let Some(player) = lane.player.clone() {
+                <StagePanel {player} {sides} on_play={on_action.reform(LaneAction::Play)} document={lane.document}
+                    pass={lane.pass().map(|pass| AttrValue::from(pass.to_owned()))}
+                    previous_pass={lane.pipeline.stage.checked_sub(1).map(|stage| AttrValue::from(passes[stage].clone()))}
+                    inspection={&lane.inspection} on_select={lab.on(Action::SelectValue)} mark_barriers={state.mark_barriers}
+                    walk={lane.walk.clone()} on_walk={on_action.reform(LaneAction::Walk)}/>
+            } else if state.failure.is_none() {
+                {empty(state, lane.waiting)}
+            }
+        </div>
+    }
+}
+
+fn empty(state: &State, waiting: bool) -> Html {
+    let (title, advice) = match (waiting, state.is_stale()) {
+        (true, _) => ("Reading…", ""),
+        (false, true) => (
+            "This text cannot be read yet",
+            "The editor marks what is wrong.",
+        ),
+        (false, false) => (
+            "No function with a body",
+            "Paste what `swiftc -emit-silgen file.swift` prints, drop a file here, or pick an example.",
+        ),
+    };
+    html!(<div class="empty"><h2>{title}</h2><p>{sentence(advice)}</p></div>)
+}

@@ -1,0 +1,140 @@
+use ossa::permalink::{MAX_PASSES, Pipeline};
+use ossa::settings::{OptMode, Rules, Settings};
+use ossa::view::{StageView, ValueView};
+
+use super::{Player, PlayerAction, Walk};
+use crate::Shared;
+
+/// One pipeline, and what the core said about it. Two lanes compare two pipelines.
+#[derive(Clone, Default, PartialEq)]
+pub struct Lane {
+    pub pipeline: Pipeline,
+    /// The last answer; it stays while a newer one is on its way.
+    pub player: Option<Player>,
+    /// Whether `player` answers an earlier question.
+    pub waiting: bool,
+    pub inspection: Shared<Inspection>,
+    pub walk: Option<Walk>,
+    /// The document that `player` shows.
+    pub document: u32,
+}
+
+/// The selected value on either side, where it exists.
+#[derive(Default)]
+pub struct Inspection {
+    pub before: Option<ValueView>,
+    pub after: Option<ValueView>,
+}
+
+impl Inspection {
+    /// The value as it is now, or as it was if the pass has removed it.
+    pub fn shown(&self) -> Option<&ValueView> {
+        self.after.as_ref().or(self.before.as_ref())
+    }
+}
+
+pub enum LaneAction {
+    AddPass(String),
+    RemovePass(usize),
+    MovePass { from: usize, to: usize },
+    ShowPass(usize),
+    SetOptMode(OptMode),
+    SetRules(Rules),
+    SetSettings(Settings),
+    Play(PlayerAction),
+    Walk(Option<Walk>),
+    ReceiveStage(Option<Box<StageView>>),
+    ReceiveInspection(Box<Inspection>),
+}
+
+impl Lane {
+    pub fn new(mut pipeline: Pipeline) -> Lane {
+        pipeline.stage = pipeline
+            .stage
+            .min(pipeline.settings.passes.len().saturating_sub(1));
+        Lane {
+            pipeline,
+            waiting: true,
+            ..Lane::default()
+        }
+    }
+
+    /// The flag of the pass in view.
+    pub fn pass(&self) -> Option<&str> {
+        self.pipeline
+            .settings
+            .passes
+            .get(self.pipeline.stage)
+            .map(String::as_str)
+    }
+
+    /// The old steps no longer apply: the next answer is shown at its result.
+    pub(super) fn invalidate(&mut self) {
+        self.pipeline.step = None;
+        self.waiting = true;
+        self.walk = None;
+        if let Some(player) = &mut self.player {
+            player.playing = false;
+        }
+    }
+
+    pub(super) fn apply(&mut self, action: LaneAction) {
+        let question = (self.pipeline.settings.clone(), self.pipeline.stage);
+        let Pipeline {
+            settings,
+            stage,
+            step,
+        } = &mut self.pipeline;
+        let count = settings.passes.len();
+        match action {
+            LaneAction::AddPass(flag) if count < MAX_PASSES => {
+                settings.passes.push(flag);
+                *stage = count;
+            }
+            LaneAction::RemovePass(index) if index < count => {
+                settings.passes.remove(index);
+                *stage -= usize::from(index < *stage);
+            }
+            LaneAction::MovePass { from, to } if from.max(to) < count => {
+                let flag = settings.passes.remove(from);
+                settings.passes.insert(to, flag);
+                *stage = to;
+            }
+            LaneAction::AddPass(_) | LaneAction::RemovePass(_) | LaneAction::MovePass { .. } => {}
+            LaneAction::ShowPass(index) => *stage = index,
+            LaneAction::SetOptMode(mode) => settings.opt_mode = mode,
+            LaneAction::SetRules(rules) => settings.rules = rules,
+            LaneAction::SetSettings(new) => {
+                let shown = settings.passes.get(*stage);
+                *stage = new
+                    .passes
+                    .iter()
+                    .position(|pass| Some(pass) == shown)
+                    .unwrap_or(0);
+                *settings = new;
+            }
+            LaneAction::Play(action) => {
+                if let Some(player) = &mut self.player {
+                    player.apply(action);
+                    *step = player.frame.step;
+                }
+                self.walk = None;
+            }
+            LaneAction::Walk(walk) => self.walk = walk,
+            LaneAction::ReceiveStage(view) => {
+                let speed = self.player.as_ref().map_or(100, |player| player.speed);
+                self.player = view.map(|view| Player {
+                    speed,
+                    ..Player::new(*view, *step)
+                });
+                self.inspection = Shared::default();
+                self.waiting = false;
+            }
+            LaneAction::ReceiveInspection(inspection) => self.inspection = Shared::new(*inspection),
+        }
+        *stage = (*stage).min(settings.passes.len().saturating_sub(1));
+        if (&*settings, *stage) != (&question.0, question.1) {
+            self.invalidate();
+        }
+    }
+}

@@ -1,0 +1,237 @@
+use std::cell::{Cell, RefCell};
+use std::collections::VecDeque;
+use std::rc::{Rc, Weak};
+
+use gloo::events::EventListener;
+use gloo::timers::callback::Timeout;
+use js_sys::Array;
+use wasm_bindgen::{JsCast, JsValue, UnwrapThrowExt};
+use web_sys::{ErrorEvent, MessageEvent, Worker};
+use yew::prelude::*;
+
+use super::Request;
+use crate::Shared;
+
+const SCRIPT: &str = "worker.js";
+/// How long unwanted work may go on. Restarting costs a reload of the source, so short work is left to end.
+const PATIENCE_MILLISECONDS: u32 = 700;
+
+type Reply = Cell<Option<Box<dyn FnOnce(Result<JsValue, String>)>>>;
+
+/// A worker and its queue. The worker starts when first needed, and again after it dies.
+#[derive(Clone, Default, PartialEq)]
+pub struct Client(Shared<Rc<RefCell<Queue>>>);
+
+/// A request that has been made. Dropping it cancels the request.
+#[must_use]
+pub struct Pending {
+    reply: Option<Rc<Reply>>,
+    client: Client,
+}
+
+#[derive(Clone)]
+struct Job {
+    name: &'static str,
+    lasting: bool,
+    message: Array,
+    /// `None` for a lasting request that is only being repeated.
+    reply: Option<Weak<Reply>>,
+}
+
+impl Job {
+    fn is_wanted(&self) -> bool {
+        self.reply
+            .as_ref()
+            .is_none_or(|reply| reply.strong_count() > 0)
+    }
+
+    fn finish(self, result: Result<JsValue, String>) {
+        if let Some(reply) = self.reply.and_then(|reply| reply.upgrade()?.take()) {
+            reply(result);
+        }
+    }
+}
+
+#[derive(Default)]
+struct Queue {
+    thread: Option<Thread>,
+    waiting: VecDeque<Job>,
+    running: Option<Job>,
+    /// The last lasting request of each kind that the worker answered.
+    lasting: Vec<Job>,
+    impatience: Option<Timeout>,
+}
+
+struct Thread {
+    worker: Worker,
+    is_ready: bool,
+    _listeners: [EventListener; 2],
+}
+
+impl Drop for Thread {
+    fn drop(&mut self) {
+        self.worker.terminate();
+    }
+}
+
+impl Client {
+    /// Requests are answered in order. The error is a sentence that says why the worker could not.
+    pub fn ask<R: Request>(
+        &self,
+        request: R,
+        on_answer: impl FnOnce(Result<R::Answer, String>) + 'static,
+    ) -> Pending {
+        let payload =
+            serde_wasm_bindgen::to_value(&request).expect_throw("a request is plain data");
+        let decode =
+            |answer| serde_wasm_bindgen::from_value(answer).map_err(|error| error.to_string());
+        let reply: Rc<Reply> = Rc::new(Cell::new(Some(Box::new(move |result| {
+            on_answer(result.and_then(decode))
+        }))));
+        let message = Array::of2(&R::NAME.into(), &payload);
+        let job = Job {
+            name: R::NAME,
+            lasting: R::LASTING,
+            message,
+            reply: Some(Rc::downgrade(&reply)),
+        };
+        self.0.borrow_mut().waiting.push_back(job);
+        self.pump();
+        Pending {
+            reply: Some(reply),
+            client: self.clone(),
+        }
+    }
+
+    /// Sends the next request, if the worker is free.
+    fn pump(&self) {
+        let queue = &mut *self.0.borrow_mut();
+        queue.waiting.retain(Job::is_wanted);
+        if queue.waiting.is_empty() || queue.running.is_some() {
+            return;
+        }
+        match &queue.thread {
+            Some(thread) if thread.is_ready => {
+                queue.running = queue.waiting.pop_front();
+                queue
+                    .running
+                    .iter()
+                    .for_each(|job| thread.worker.post_message(&job.message).unwrap_throw());
+            }
+            Some(_) => {}
+            None => queue.thread = Some(self.start()),
+        }
+    }
+
+    /// Calls `handle` for as long as someone else keeps the client.
+    fn weakly<T>(&self, handle: fn(&Client, &T)) -> impl Fn(&T) + use<T> {
+        let queue = Rc::downgrade(&self.0);
+        move |argument| {
+            queue
+                .upgrade()
+                .into_iter()
+                .for_each(|queue| handle(&Client(Shared::new(queue)), argument))
+        }
+    }
+
+    fn start(&self) -> Thread {
+        let worker = Worker::new(SCRIPT).expect_throw("the worker's address is valid");
+        let _listeners = [
+            EventListener::new(&worker, "message", self.weakly(Client::receive)),
+            EventListener::new(&worker, "error", self.weakly(Client::bury)),
+        ];
+        Thread {
+            worker,
+            is_ready: false,
+            _listeners,
+        }
+    }
+
+    fn receive(&self, event: &Event) {
+        let finished = {
+            let queue = &mut *self.0.borrow_mut();
+            queue.impatience = None;
+            if let Some(thread) = queue.thread.as_mut().filter(|thread| !thread.is_ready) {
+                thread.is_ready = true;
+                for job in &queue.lasting {
+                    queue.waiting.push_front(job.clone());
+                }
+            }
+            let finished = queue.running.take();
+            if let Some(job) = finished.as_ref().filter(|job| job.lasting) {
+                queue.lasting.retain(|earlier| earlier.name != job.name);
+                queue.lasting.push(Job {
+                    reply: None,
+                    ..job.clone()
+                });
+            }
+            finished
+        };
+        // The worker takes up the next request while this answer is decoded.
+        self.pump();
+        finished
+            .into_iter()
+            .for_each(|job| job.finish(Ok(event.unchecked_ref::<MessageEvent>().data())));
+    }
+
+    /// Fails the request that killed the worker, or all of them if it could not start.
+    fn bury(&self, event: &Event) {
+        let detail = event
+            .dyn_ref::<ErrorEvent>()
+            .map(|event| format!(" {}", event.message()))
+            .unwrap_or_default();
+        let (reason, failed): (_, Vec<Job>) = {
+            let queue = &mut *self.0.borrow_mut();
+            (queue.thread, queue.impatience) = (None, None);
+            match queue.running.take() {
+                Some(job) if job.reply.is_some() => {
+                    ("The worker stopped, and has been restarted.", vec![job])
+                }
+                _ => (
+                    "The worker could not start.",
+                    queue.waiting.drain(..).collect(),
+                ),
+            }
+        };
+        self.pump();
+        failed
+            .into_iter()
+            .for_each(|job| job.finish(Err(format!("{reason} Your text is safe.{detail}"))));
+    }
+
+    fn restart(&self, (): &()) {
+        {
+            let queue = &mut *self.0.borrow_mut();
+            (queue.thread, queue.running, queue.impatience) = (None, None, None);
+        }
+        self.pump();
+    }
+}
+
+impl Drop for Pending {
+    fn drop(&mut self) {
+        self.reply = None;
+        let queue = &mut *self.client.0.borrow_mut();
+        if queue.impatience.is_none() && queue.running.as_ref().is_some_and(|job| !job.is_wanted())
+        {
+            let restart = self.client.weakly(Client::restart);
+            queue.impatience = Some(Timeout::new(PATIENCE_MILLISECONDS, move || restart(&())));
+        }
+    }
+}
+
+/// Makes a request whenever `deps` changes, and cancels the one before it.
+#[hook]
+pub fn use_request<D, R, Make, Done>(client: &Client, deps: D, make: Make, on_answer: Done)
+where
+    D: PartialEq + 'static,
+    R: Request,
+    Make: FnOnce(&D) -> Option<R> + 'static,
+    Done: FnOnce(Result<R::Answer, String>) + 'static,
+{
+    let client = client.clone();
+    use_effect_with(deps, move |deps| {
+        let pending = make(deps).map(|request| client.ask(request, on_answer));
+        move || drop(pending)
+    });
+}

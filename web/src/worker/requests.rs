@@ -1,0 +1,83 @@
+//! The playground's questions.
+
+use ossa::view::{Catalog, Mention, Query, SourceView, StageView, TextRange, ValueView, Workspace};
+use serde::{Deserialize, Serialize};
+
+use super::{Request, Session};
+
+#[derive(Serialize, Deserialize)]
+pub struct GetCatalog;
+
+impl Request for GetCatalog {
+    const NAME: &'static str = "catalog";
+    type Answer = Catalog;
+
+    fn answer(self, _: &mut Session) -> Catalog {
+        ossa::view::catalog()
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct SetSource {
+    /// While a text is broken, an earlier version of the same document stands in for it.
+    pub document: u32,
+    pub text: String,
+}
+
+impl Request for SetSource {
+    const NAME: &'static str = "source";
+    const LASTING: bool = true;
+    type Answer = SourceView;
+
+    fn answer(self, session: &mut Session) -> SourceView {
+        if session.document != self.document {
+            (session.document, session.workspace) = (self.document, Workspace::default());
+        }
+        session.staged = None;
+        session.workspace.set_source(&self.text)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct GetStage(pub Query);
+
+impl Request for GetStage {
+    const NAME: &'static str = "stage";
+    type Answer = Option<StageView>;
+
+    fn answer(self, session: &mut Session) -> Self::Answer {
+        session.workspace.stage(session.staged.insert(self.0))
+    }
+}
+
+/// A value before the pass, and after some of its steps.
+#[derive(Serialize, Deserialize)]
+pub struct Inspect {
+    pub query: Query,
+    pub value: String,
+    pub steps_done: usize,
+}
+
+impl Request for Inspect {
+    const NAME: &'static str = "inspect";
+    type Answer = [Option<ValueView>; 2];
+
+    fn answer(self, session: &mut Session) -> Self::Answer {
+        if session.staged.as_ref() != Some(&self.query) {
+            GetStage(self.query).answer(session);
+        }
+        [0, self.steps_done].map(|steps_done| session.workspace.inspect(&self.value, steps_done))
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct GetMentions(pub TextRange);
+
+impl Request for GetMentions {
+    const NAME: &'static str = "mentions";
+    type Answer = Vec<Mention>;
+
+    fn answer(self, session: &mut Session) -> Self::Answer {
+        session.workspace.mentions(self.0)
+    }
+}

@@ -1,0 +1,63 @@
+use gloo::events::EventListener;
+use js_sys::Array;
+use ossa::view::{Query, Workspace};
+use serde_wasm_bindgen::{Error, from_value, to_value};
+use wasm_bindgen::{JsCast, JsValue, UnwrapThrowExt};
+use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
+
+use super::{Request, requests};
+
+/// What the worker remembers between requests.
+#[derive(Default)]
+pub struct Session {
+    pub workspace: Workspace,
+    pub(super) document: u32,
+    /// The stage that `workspace` last worked out.
+    pub(super) staged: Option<Query>,
+}
+
+type Handler = (
+    &'static str,
+    fn(&mut Session, JsValue) -> Result<JsValue, Error>,
+);
+
+const HANDLERS: &[Handler] = &[
+    handler::<requests::GetCatalog>(),
+    handler::<requests::SetSource>(),
+    handler::<requests::GetStage>(),
+    handler::<requests::Inspect>(),
+    handler::<requests::GetMentions>(),
+];
+
+const fn handler<R: Request>() -> Handler {
+    (R::NAME, |session, request| {
+        to_value(&from_value::<R>(request)?.answer(session))
+    })
+}
+
+/// Says that it is ready, then answers each `[name, request]` message in turn.
+pub fn serve() {
+    // Thrown, the message reaches the page as the worker's `error` event.
+    std::panic::set_hook(Box::new(|panic| {
+        wasm_bindgen::throw_str(&panic.to_string())
+    }));
+    let scope: DedicatedWorkerGlobalScope = js_sys::global().unchecked_into();
+    let mut session = Session::default();
+    let replies = scope.clone();
+    let listener = EventListener::new(&scope, "message", move |event| {
+        let message: Array = event
+            .unchecked_ref::<MessageEvent>()
+            .data()
+            .unchecked_into();
+        let name = message.get(0).as_string().unwrap_or_default();
+        let (_, handle) = HANDLERS
+            .iter()
+            .find(|(known, _)| *known == name)
+            .expect("every request has a handler");
+        let answer =
+            handle(&mut session, message.get(1)).expect("requests and answers are plain data");
+        replies.post_message(&answer).unwrap_throw();
+    });
+    listener.forget();
+    scope.post_message(&JsValue::NULL).unwrap_throw();
+}

@@ -1,0 +1,135 @@
+// The editor that `web/src/editor/` drives.
+
+import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { lintKeymap, setDiagnostics } from "@codemirror/lint";
+import { searchKeymap } from "@codemirror/search";
+import { Annotation, Compartment, EditorState, type Extension } from "@codemirror/state";
+import { Decoration, EditorView, type ViewUpdate, highlightSpecialChars, keymap, lineNumbers, placeholder, tooltips } from "@codemirror/view";
+import { StyleModule } from "style-mod";
+import { sil } from "./language";
+import { type Problem, type TextRange, clamp, diagnostics, inlineLabels, layer } from "./marks";
+
+export { highlight } from "./language";
+
+// The content security policy refuses the <style> element that CodeMirror would add. A constructed
+// sheet is allowed, and as a layer it yields to our own rules.
+const sheet = new CSSStyleSheet();
+document.adoptedStyleSheets = [...document.adoptedStyleSheets, sheet];
+StyleModule.mount = (_root, modules): void =>
+  sheet.replaceSync(`@layer codemirror { ${[modules].flat().map((module) => module.getRules()).join("\n")} }`);
+
+/** Marks a change that the page made, and so need not hear of. */
+const fromPage = Annotation.define<true>();
+const language = new Compartment();
+const [mentionLayer, labelLayer, highlightLayer] = [layer(), layer(), layer()];
+
+export class View {
+  private readonly view: EditorView;
+  private readonly extensions: Extension;
+  private mentions: [TextRange, string][] = [];
+  private selection: { name: string; within: TextRange } | undefined;
+
+  constructor(
+    parent: Element,
+    label: string,
+    private readonly onChange: (text: string) => void,
+    private readonly onCaret: (offset: number, value: string | undefined) => void,
+    private readonly onViewport: (from: number, to: number) => void,
+    private readonly onRepair: (index: number) => void,
+  ) {
+    this.extensions = [
+      lineNumbers(),
+      history(),
+      highlightSpecialChars(),
+      placeholder("Paste SIL here, or drop a file."),
+      tooltips({ parent: document.body }),
+      keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap, ...lintKeymap]),
+      language.of(sil(new Map())),
+      [mentionLayer, labelLayer, highlightLayer].map(({ extension }) => extension),
+      EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
+      // The page opens a dropped file; CodeMirror would insert it.
+      EditorView.domEventHandlers({ drop: (event) => Boolean(event.dataTransfer?.files.length) }),
+      EditorView.updateListener.of((update) => this.report(update)),
+    ];
+    this.view = new EditorView({ parent });
+  }
+
+  private report(update: ViewUpdate): void {
+    const { state, transactions, view } = update;
+    if (update.docChanged) this.mentions = [];
+    if (update.docChanged && !transactions.some((transaction) => transaction.annotation(fromPage))) this.onChange(state.doc.toString());
+    if (update.viewportChanged || update.docChanged) this.onViewport(view.viewport.from, view.viewport.to);
+    const { head, empty } = state.selection.main;
+    if (empty && transactions.some((transaction) => transaction.isUserEvent("select"))) {
+      const line = state.doc.lineAt(head);
+      const names = [...line.text.matchAll(/%[\w$]+/g)];
+      this.onCaret(head, names.find(({ 0: name, index }) => index <= head - line.from && head - line.from <= index + name.length)?.[0]);
+    }
+  }
+
+  open(text: string): void {
+    this.mentions = [];
+    this.view.setState(EditorState.create({ doc: text, extensions: this.extensions }));
+    this.view.scrollDOM.scrollTo(0, 0);
+    this.onViewport(this.view.viewport.from, this.view.viewport.to);
+  }
+
+  /** Changes only the part that differs, as one edit that can be undone. */
+  replace(text: string): void {
+    const old = this.view.state.doc.toString();
+    const shorter = Math.min(old.length, text.length);
+    let [from, kept] = [0, 0];
+    while (from < shorter && old[from] === text[from]) from++;
+    while (from + kept < shorter && old.at(-1 - kept) === text.at(-1 - kept)) kept++;
+    const changes = { from, to: old.length - kept, insert: text.slice(from, text.length - kept) };
+    this.view.dispatch({ changes, annotations: fromPage.of(true), effects: EditorView.scrollIntoView(from) });
+  }
+
+  setOpcodes(opcodes: { name: string; summary: string }[]): void {
+    this.view.dispatch({ effects: language.reconfigure(sil(new Map(opcodes.map(({ name, summary }) => [name, summary])))) });
+  }
+
+  setProblems(problems: Problem[]): void {
+    const { state } = this.view;
+    this.view.dispatch(setDiagnostics(state, diagnostics(problems, state.doc, this.onRepair)), {
+      effects: labelLayer.set(inlineLabels(problems, state.doc)),
+    });
+  }
+
+  setMentions(mentions: [TextRange, string][]): void {
+    this.mentions = mentions.filter(([{ from, to }]) => from < to && to <= this.view.state.doc.length);
+    this.drawMentions();
+  }
+
+  setSelection(selection: View["selection"]): void {
+    this.selection = selection;
+    if (this.mentions.length > 0) this.drawMentions();
+  }
+
+  private drawMentions(): void {
+    const { selection, view } = this;
+    const marks = this.mentions.map(([{ from, to }, look]) => {
+      const isSelected = selection && selection.within.from <= from && to <= selection.within.to && view.state.sliceDoc(from, to) === selection.name;
+      return Decoration.mark({ class: isSelected ? `${look} selected-value` : look }).range(from, to);
+    });
+    view.dispatch({ effects: mentionLayer.set(marks) });
+  }
+
+  setHighlight(range: TextRange | undefined): void {
+    const { doc } = this.view.state;
+    const starts = range ? [doc.lineAt(clamp(range, doc).from).from] : [];
+    const lit = highlightLayer.set(starts.map((start) => Decoration.line({ class: "step-line" }).range(start)));
+    const scrolls = this.view.hasFocus ? [] : starts.map((start) => EditorView.scrollIntoView(start, { yMargin: 60 }));
+    this.view.dispatch({ effects: [lit, ...scrolls] });
+  }
+
+  reveal(range: TextRange): void {
+    const { doc } = this.view.state;
+    const { from } = clamp(range, doc);
+    this.view.dispatch({ selection: { anchor: from }, effects: EditorView.scrollIntoView(doc.lineAt(from).from, { y: "start", yMargin: 60 }) });
+  }
+
+  destroy(): void {
+    this.view.destroy();
+  }
+}

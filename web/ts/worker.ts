@@ -1,0 +1,4 @@
+import start from "bindings";
+
+// A rejected promise would go unnoticed; a reported error reaches the page.
+start().catch(reportError);
