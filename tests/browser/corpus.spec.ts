@@ -1,6 +1,6 @@
 // Opens each file of the reference corpus, found at $OSSA_CORPUS.
 
-import { readFileSync, readdirSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, linkTo, test } from "./lab";
 
@@ -12,10 +12,8 @@ for (const name of ["swift-6.3", "snippets"]) {
     test.setTimeout(files.length * 10_000);
     await lab.open(linkTo("", ["mandatory-destroy-hoisting"]));
     for (const file of files) {
-      // Many files begin alike; this line tells when the page has the new one.
-      const buffer = Buffer.concat([Buffer.from(`// ${file}\n`), readFileSync(join(folder, file))]);
-      await page.getByLabel("Open file").setInputFiles({ name: file, mimeType: "text/plain", buffer });
-      await lab.editor.getByText(`// ${file}`, { exact: true }).waitFor();
+      await page.getByLabel("Open file").setInputFiles(join(folder, file));
+      await page.waitForFunction((opened) => document.title.startsWith(opened), file);
       await lab.settled();
       await expect(page.locator(".stale, .problems .error"), file).toHaveCount(0);
       const label = await lab.block(lab.after, "bb0").locator("text").first().boundingBox();

@@ -5,7 +5,7 @@ use ossa::layout::Rect;
 const MIN_ZOOM: f64 = 0.002;
 const MAX_ZOOM: f64 = 4.0;
 /// A graph opens within these zooms, even if it then does not fit.
-const READABLE_ZOOM: (f64, f64) = (0.65, 1.5);
+const READABLE_ZOOM: (f64, f64) = (0.7, 1.5);
 /// Screen pixels kept clear around what is shown.
 const MARGIN: f64 = 20.0;
 
@@ -86,16 +86,15 @@ impl Viewport {
     pub fn opening(width: f64, height: f64, graph: Rect, entry: Rect) -> Viewport {
         let mut viewport = Viewport::fitting(width, height, graph);
         if viewport.camera.zoom < READABLE_ZOOM.0 {
-            let across = (width - 2.0 * MARGIN) / f64::from(graph.width.max(1));
-            let zoom = across.clamp(READABLE_ZOOM.0, 0.9);
+            let zoom = ((width - 2.0 * MARGIN) / f64::from(graph.width.max(1)))
+                .clamp(READABLE_ZOOM.0, 0.9);
             let reach = |screen: f64| (screen / 2.0 - MARGIN) / zoom;
-            let (left, middle) = (
-                f64::from(entry.x) + reach(width),
-                f64::from(entry.x + entry.width / 2),
-            );
             let Camera { x, y, .. } = viewport.camera;
+            // As near the entry as it gets without showing emptiness beside the graph.
+            let slack = (x - reach(width)).max(0.0);
+            let wanted = f64::from(entry.x) + reach(width).min(f64::from(entry.width) / 2.0);
             viewport.camera = Camera {
-                x: if across < zoom { middle.min(left) } else { x },
+                x: wanted.clamp(x - slack, x + slack),
                 y: y.min(reach(height)),
                 zoom,
             };

@@ -12,7 +12,7 @@ use yew::prelude::*;
 
 use super::Decor;
 use super::camera::overlap;
-use super::rows::tag;
+use super::rows::{tag, tag_width};
 use crate::Shared;
 use crate::replay::{Frame, Listing, Motion, Recording};
 use crate::state::Side;
@@ -119,9 +119,8 @@ impl Scene<'_> {
             Some(tag(
                 classes!("note"),
                 note,
-                rect.x + rect.width - 6,
+                rect.x + (rect.width - 6 - tag_width(note)).max(0),
                 rect.y - 13,
-                true,
             ))
         });
         html! {

@@ -14,6 +14,8 @@ use crate::widgets::ownership_class;
 const BASELINE: &str = "14.5";
 /// Of the small type in tags and notes.
 const TAG_CHAR_WIDTH: f64 = 6.6;
+/// How far a tag may reach past the graph and still be in view.
+const TAG_OVERHANG: i32 = 12;
 
 #[derive(PartialEq, Properties)]
 struct LineProps {
@@ -69,10 +71,13 @@ fn LineText(props: &LineProps) -> Html {
     html!(<>{halos}<text x={GUTTER.to_string()} y={BASELINE}>{spans}</text></>)
 }
 
-/// A few words in a capsule that starts at `x`, or ends there if `leftward`.
-pub(super) fn tag(class: Classes, text: &str, x: i32, y: i32, leftward: bool) -> Html {
-    let width = (text.chars().count() as f64 * TAG_CHAR_WIDTH) as i32 + 11;
-    let x = if leftward { x - width } else { x };
+pub(super) fn tag_width(text: &str) -> i32 {
+    (text.chars().count() as f64 * TAG_CHAR_WIDTH) as i32 + 11
+}
+
+/// A few words in a capsule.
+pub(super) fn tag(class: Classes, text: &str, x: i32, y: i32) -> Html {
+    let width = tag_width(text);
     html! {
         <g class={classes!("tag", class)} transform={format!("translate({x} {y})")}>
             <rect y="2" width={width.to_string()} height="16" rx="8"/>
@@ -144,13 +149,11 @@ impl Scene<'_> {
             .get(&slot.row)
             .filter(|mark| !mark.tag.is_empty())?;
         let corner = self.recording.corner(place);
-        Some(tag(
-            classes!(mark.class),
-            &mark.tag,
-            corner.x + GUTTER + self.recording.text_width(slot) + 6,
-            corner.y,
-            false,
-        ))
+        let x = corner.x + GUTTER + self.recording.text_width(slot) + 6;
+        // At the graph's right edge it steps back and up, clear of the row's text.
+        let overhang = (x + tag_width(&mark.tag) - self.recording.view.width - TAG_OVERHANG).max(0);
+        let y = corner.y - if overhang > 6 { 14 } else { 0 };
+        Some(tag(classes!(mark.class), &mark.tag, x - overhang, y))
     }
 
     pub(super) fn traveller(&self, travel: &Travel) -> Html {

@@ -111,7 +111,10 @@ impl Lab {
                 .ok()
                 .and_then(|text| text.as_string())
             {
-                Some(text) => lab.open_text(text),
+                Some(text) => {
+                    lab.open_text(text);
+                    lab.state.dispatch(Action::NameFile(file.name()));
+                }
                 None => lab.notify(Notice::Trouble(format!(
                     "`{}` could not be read.",
                     file.name()
@@ -198,6 +201,14 @@ pub(super) fn use_new_lab() -> Lab {
         lab.on_answer(Action::ReceiveSource),
     );
     use_keeping(&lab);
+    let example_title = state.example.map(|example| example.title.replace('`', ""));
+    use_effect_with(state.file_name.clone().or(example_title), |subject| {
+        document().set_title(
+            &subject
+                .as_ref()
+                .map_or("OSSA Lab".into(), |subject| format!("{subject} · OSSA Lab")),
+        );
+    });
     lab
 }
 

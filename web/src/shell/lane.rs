@@ -56,6 +56,12 @@ pub fn LaneView(&LaneProps { index }: &LaneProps) -> Html {
         return Html::default();
     };
 
+    let is_known = |flag: &str| {
+        state
+            .catalog
+            .iter()
+            .all(|catalog| catalog.passes.iter().any(|pass| pass.flag == flag))
+    };
     let passes = &lane.pipeline.settings.passes;
     let sides: &[Side] = if state.lanes.len() > 1 {
         &[Side::After]
@@ -70,12 +76,15 @@ pub fn LaneView(&LaneProps { index }: &LaneProps) -> Html {
         <div class={classes!("lane", state.is_stale().then_some("stale"))} aria-busy={(lane.waiting && state.failure.is_none()).to_string()}>
             <PipelineBar settings={lane.pipeline.settings.clone()} stage={lane.pipeline.stage} catalog={&state.catalog}
                 changed_by={changed_by.unwrap_or_default()} on_action={&on_action}/>
+            if let Some(flag) = passes.iter().find(|flag| !is_known(flag)) {
+                <p class="failure" role="alert"><span>{sentence(&format!("This version of OSSA Lab has no pass `{flag}`, and skips it."))}</span></p>
+            }
             if let Some(failure) = &state.failure {
                 <div class="failure" role="alert"><p>{failure}</p><button onclick={lab.on(|_| Action::Retry)}>{"Try again"}</button></div>
             }
             if let Some(player) = lane.player.clone() {
                 <StagePanel {player} {sides} on_play={on_action.reform(LaneAction::Play)} document={lane.document}
-                    pass={lane.pass().map(|pass| AttrValue::from(pass.to_owned()))}
+                    pass={lane.pass().filter(|pass| is_known(pass)).map(|pass| AttrValue::from(pass.to_owned()))}
                     previous_pass={lane.pipeline.stage.checked_sub(1).map(|stage| AttrValue::from(passes[stage].clone()))}
                     inspection={&lane.inspection} on_select={lab.on(Action::SelectValue)} mark_barriers={state.mark_barriers}
                     walk={lane.walk.clone()} on_walk={on_action.reform(LaneAction::Walk)}/>

@@ -72,12 +72,7 @@ fn chip(props: &PipelineProps, index: usize) -> Html {
         .as_ref()
         .map(|catalog| catalog.passes.iter().find(|pass| pass.flag == *flag));
     let changes = props.changed_by.get(index) == Some(&true);
-    let summary = known.map(|pass| {
-        pass.map_or(
-            "This version of OSSA Lab has no such pass.".into(),
-            |pass| pass.summary.replace('`', ""),
-        )
-    });
+    let summary = known.flatten().map(|pass| pass.summary.replace('`', ""));
     let is_shown = index == props.stage;
     html! {
         <div class={classes!("chip", is_shown.then_some("shown"), changes.then_some("changes"), (known == Some(None)).then_some("missing"))}>

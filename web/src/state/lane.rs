@@ -68,6 +68,11 @@ impl Lane {
             .map(String::as_str)
     }
 
+    /// The function that the last answer shows.
+    pub fn function(&self) -> Option<&str> {
+        Some(&self.player.as_ref()?.frame.recording.view.function)
+    }
+
     /// The old steps no longer apply: the next answer is shown at its result.
     pub(super) fn invalidate(&mut self) {
         self.pipeline.step = None;

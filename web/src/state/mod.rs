@@ -19,6 +19,8 @@ pub struct State {
     /// Counts the texts opened, as opposed to edits of one.
     pub document: u32,
     pub example: Option<&'static Example>,
+    /// The file that the text came from.
+    pub file_name: Option<String>,
     pub text: Shared<String>,
     /// Whether the user changed the text since it was opened.
     pub edited: bool,
@@ -76,6 +78,7 @@ impl Walk {
 
 pub enum Action {
     Open(Box<Permalink>, Option<&'static Example>),
+    NameFile(String),
     EditSource(Shared<String>),
     /// The user put the caret at `offset`; `value` is the name there, if it was aimed at.
     MoveCaret {
@@ -104,6 +107,7 @@ impl State {
     pub fn apply(&mut self, action: Action) {
         match action {
             Action::Open(link, example) => self.open(*link, example),
+            Action::NameFile(name) => self.file_name = Some(name),
             Action::EditSource(text) => {
                 if shares_little(&self.text, &text) {
                     (self.example, self.function, self.selection) = (None, None, None);
@@ -136,9 +140,7 @@ impl State {
             }
             Action::PickFunction(name) => {
                 self.show_function(&name);
-                self.reveal = self
-                    .function_named(&name)
-                    .map(|function| Shared::new(function.range));
+                self.reveal_function(Some(name));
             }
             Action::SelectValue(name) => self.selection = name,
             Action::Reveal(range) => self.reveal = Some(Shared::new(range)),
@@ -166,15 +168,7 @@ impl State {
             }
             Action::ReceiveCatalog(catalog) => self.catalog = Some(Shared::new(catalog)),
             Action::ReceiveSource(source) => {
-                let is_first = self.source.is_none();
                 (self.source, self.source_is_current) = (Some(Shared::new(source)), true);
-                if is_first && !self.edited {
-                    let function = self
-                        .function
-                        .as_deref()
-                        .and_then(|name| self.function_named(name));
-                    self.reveal = function.map(|function| Shared::new(function.range));
-                }
             }
             Action::Fail(reason) => self.failure = Some(reason),
             Action::Retry => (self.failure, self.retries) = (None, self.retries + 1),
@@ -222,9 +216,16 @@ impl State {
         let Some(lane) = self.lanes.get_mut(index) else {
             return;
         };
+        // Left to choose again, the core might turn to a function that the other pass changes.
+        if matches!(action, LaneAction::ShowPass(_)) && !lane.waiting {
+            self.function = lane.function().map(str::to_owned);
+        }
         lane.apply(action);
-        if !lane.waiting {
-            lane.document = self.document;
+        if !lane.waiting
+            && std::mem::replace(&mut lane.document, self.document) != self.document
+            && !self.edited
+        {
+            self.reveal_function(self.shown_function().map(str::to_owned));
         }
         if self.query(index) != old_query {
             self.failure.take_if(|_| self.source_is_current);
@@ -233,10 +234,14 @@ impl State {
 
     fn show_function(&mut self, name: &str) {
         if self.function.as_deref().or(self.shown_function()) != Some(name) {
-            self.function = Some(name.to_owned());
             self.selection = None;
             self.invalidate();
         }
+        self.function = Some(name.to_owned());
+    }
+
+    fn reveal_function(&mut self, name: Option<String>) {
+        self.reveal = name.and_then(|name| Some(Shared::new(self.function_named(&name)?.range)));
     }
 
     fn invalidate(&mut self) {
@@ -245,17 +250,7 @@ impl State {
     }
 
     pub fn shown_function(&self) -> Option<&str> {
-        Some(
-            &self
-                .lanes
-                .first()?
-                .player
-                .as_ref()?
-                .frame
-                .recording
-                .view
-                .function,
-        )
+        self.lanes.first()?.function()
     }
 
     pub fn function_named(&self, name: &str) -> Option<&FunctionInfo> {

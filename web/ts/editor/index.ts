@@ -49,6 +49,14 @@ export class View {
       EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
       // The page opens a dropped file; CodeMirror would insert it.
       EditorView.domEventHandlers({ drop: (event) => Boolean(event.dataTransfer?.files.length) }),
+      // Scrolling to a line must not scroll the page too, which on a phone would leave the graphs.
+      EditorView.scrollHandler.of((view, range, { y, yMargin }) => {
+        if (view.hasFocus) return false;
+        const { top, bottom } = view.lineBlockAt(range.head);
+        const { scrollTop, clientHeight } = view.scrollDOM;
+        if (y === "start" || top < scrollTop || bottom > scrollTop + clientHeight - yMargin) view.scrollDOM.scrollTo(0, top - yMargin);
+        return true;
+      }),
       EditorView.updateListener.of((update) => this.report(update)),
     ];
     this.view = new EditorView({ parent });
@@ -124,9 +132,12 @@ export class View {
   }
 
   reveal(range: TextRange): void {
-    const { doc } = this.view.state;
-    const { from } = clamp(range, doc);
-    this.view.dispatch({ selection: { anchor: from }, effects: EditorView.scrollIntoView(doc.lineAt(from).from, { y: "start", yMargin: 60 }) });
+    const { view } = this;
+    const { from } = clamp(range, view.state.doc);
+    const line = view.lineBlockAt(from);
+    const depth = (line.top - view.scrollDOM.scrollTop) / view.scrollDOM.clientHeight;
+    const isInSight = depth >= 0 && depth < 0.6;
+    view.dispatch({ selection: { anchor: from }, effects: isInSight ? [] : EditorView.scrollIntoView(line.from, { y: "start", yMargin: 60 }) });
   }
 
   destroy(): void {
