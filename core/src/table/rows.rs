@@ -186,7 +186,7 @@ table! {
         "Adds one to an object's count of unowned references.";
     UnownedRelease "unowned_release" "[]%" [DESTROY] NoResult, NoOwnership, Releases, Never,
         "Takes one from an object's count of unowned references.";
-    StrongRetainUnowned "strong_retain_unowned" "[]%" [COPY] NoResult, NoOwnership, SideEffects, ReadsWeakReference,
+    StrongRetainUnowned "strong_retain_unowned" "[]%" [COPY] NoResult, NoOwnership, SideEffects, Never,
         "Retains the object behind an unowned reference, or traps if it is gone.";
 
     // Weak, unowned and unmanaged references
@@ -202,7 +202,7 @@ table! {
         "Makes an owned value from an unowned reference, or traps if the object is gone.";
     StrongCopyUnmanagedValue "strong_copy_unmanaged_value" "%" [COPY] Unwrapped("@sil_unmanaged"), Owned, SideEffects, ReadsWeakReference,
         "Makes an owned value from an unmanaged reference, with no check.";
-    StrongCopyWeakValue "strong_copy_weak_value" "%" [COPY] Unwrapped("@sil_weak"), Owned, SideEffects, ReadsWeakReference,
+    StrongCopyWeakValue "strong_copy_weak_value" "%" [COPY] Unwrapped("@sil_weak"), Owned, SideEffects, Never,
         "Makes an owned value, or nil, from a weak reference.";
     WeakCopyValue "weak_copy_value" "%" [COPY] Wrapped("@sil_weak"), Owned, SideEffects, Never,
         "Makes a weak reference to an object.";
@@ -234,7 +234,7 @@ table! {
         "Copies between addresses because the source code says `copy`.";
     MarkUnresolvedMoveAddr "mark_unresolved_move_addr" "~ to %" [] NoResult, NoOwnership, SideEffects, ThroughPointer,
         "A move between addresses that the compiler has yet to check.";
-    DestroyAddr "destroy_addr" "%" [] NoResult, NoOwnership, Releases, ThroughPointer,
+    DestroyAddr "destroy_addr" "%" [] NoResult, NoOwnership, Releases, Never,
         "Destroys the value in memory, and leaves the memory empty.";
     TupleAddrConstructor "tuple_addr_constructor" "[]% with (%..)" [TRIVIAL, DESTROY] NoResult, NoOwnership, Releases, ThroughPointer,
         "Builds a tuple in memory from its elements.";
@@ -242,7 +242,7 @@ table! {
         "Opens an access to memory, during which no conflicting access may start.";
     EndAccess "end_access" "[]%" [] NoResult, NoOwnership, SideEffects, Never,
         "Closes an access to memory.";
-    BeginUnpairedAccess "begin_unpaired_access" "[]%, %" [] NoResult, NoOwnership, SideEffects, ThroughPointer,
+    BeginUnpairedAccess "begin_unpaired_access" "[]%, %" [] NoResult, NoOwnership, SideEffects, Never,
         "Opens an access that another function may close.";
     EndUnpairedAccess "end_unpaired_access" "[]%" [] NoResult, NoOwnership, SideEffects, Never,
         "Closes an access that another function may have opened.";
@@ -320,9 +320,9 @@ table! {
     // Metatypes
     Metatype "metatype" "$" [] Written, NoOwnership, Pure, Never,
         "A type, as a value.";
-    ValueMetatype "value_metatype" "$, %" [USE] Written, NoOwnership, Pure, ThroughPointer,
+    ValueMetatype "value_metatype" "$, %" [USE] Written, NoOwnership, Pure, Never,
         "The dynamic type of a value.";
-    ExistentialMetatype "existential_metatype" "$, %" [USE] Written, NoOwnership, Pure, ThroughPointer,
+    ExistentialMetatype "existential_metatype" "$, %" [USE] Written, NoOwnership, Pure, Never,
         "The dynamic type of the value in an existential.";
     ObjcProtocol "objc_protocol" "# : $" [] Written, Unowned, Pure, Never,
         "An Objective-C protocol, as a value.";
@@ -374,7 +374,7 @@ table! {
         "Wraps a value in an existential.";
     InitExistentialMetatype "init_existential_metatype" "%, $" [] Written, NoOwnership, Pure, Never,
         "Wraps a type in an existential metatype.";
-    DeinitExistentialAddr "deinit_existential_addr" "%" [] NoResult, NoOwnership, SideEffects, ThroughPointer,
+    DeinitExistentialAddr "deinit_existential_addr" "%" [] NoResult, NoOwnership, SideEffects, Never,
         "Undoes `init_existential_addr` where no value was stored.";
     DeinitExistentialValue "deinit_existential_value" "%" [DESTROY] NoResult, NoOwnership, SideEffects, Never,
         "Discards an existential whose value was taken.";
@@ -422,7 +422,7 @@ table! {
         "Views an object as its superclass.";
     UncheckedRefCast "unchecked_ref_cast" "% to $" [FORWARD] Written, Forwarded, Pure, Never,
         "Views a reference as another reference type, with no check.";
-    UncheckedRefCastAddr "unchecked_ref_cast_addr" "& in % to & in %" [] NoResult, NoOwnership, SideEffects, ThroughPointer,
+    UncheckedRefCastAddr "unchecked_ref_cast_addr" "& in % to & in %" [] NoResult, NoOwnership, SideEffects, Never,
         "Moves a reference between addresses of different types, with no check.";
     UncheckedAddrCast "unchecked_addr_cast" "% to $" [] Written, NoOwnership, Pure, Never,
         "Views an address as holding another type.";
@@ -466,7 +466,7 @@ table! {
         "Views an existential Objective-C class as an object.";
     UnconditionalCheckedCast "unconditional_checked_cast" "[]% to &" [FORWARD] Written, Forwarded, Pure, Never,
         "Casts a value, or traps if it is not of that type.";
-    UnconditionalCheckedCastAddr "unconditional_checked_cast_addr" "[]& in % to & in %" [] NoResult, NoOwnership, Releases, ThroughPointer,
+    UnconditionalCheckedCastAddr "unconditional_checked_cast_addr" "[]& in % to & in %" [] NoResult, NoOwnership, Releases, Never,
         "Moves a value to an address of another type, or traps if it is not of that type.";
     ImplicitactorToOpaqueisolationCast "implicitactor_to_opaqueisolation_cast" "%" [GUARANTEED] Special, Guaranteed, Pure, Never,
         "Views the caller's isolation as an optional actor.";
