@@ -1,5 +1,128 @@
-//! Passes that put a callee's body in the place of a call.
+//! Puts the body of an always-inline function in the place of each direct call to it.
+//!
+//! ```text
+//! %1 = apply %make()          =>  %1 = apply %make()
+//! %2 = function_ref @show         %3 = begin_borrow [lexical] %1
+//! apply %2(%1)                    apply %print(%3)
+//!                                 end_borrow %3
+//! destroy_value %1                destroy_value %1
+//! ```
+//!
+//! A call promises more than its body says: each argument lives until the callee is done with it.
+//! That promise goes with the call, so lexical marks take its place; see [`arguments`].
 
-use super::Pass;
+mod arguments;
+mod cloner;
+mod dead_code;
+mod eligibility;
+mod lowering;
+mod reason;
+mod splice;
+mod substitution;
+#[cfg(test)]
+mod tests;
+mod tidy;
 
-pub const PASSES: &[Pass] = &[];
+use std::rc::Rc;
+
+use super::{Pass, Reach};
+use crate::analysis::postorder;
+use crate::ir::{Func, Function, Inst};
+use crate::syntax::print_function;
+use crate::trace::{Companion, Cue, Editor, Role};
+use dead_code::DeadCode;
+use eligibility::{Judge, marked_callee};
+use reason::{Inlining, Refusal};
+use substitution::Substitution;
+
+pub const PASSES: &[Pass] = &[Pass {
+    flag: "always-inline",
+    summary: "Replaces each direct call to an always-inline function with that function's body.",
+    reach: Reach::CalleesFirst,
+    run,
+}];
+
+/// Inlining can turn an indirect call into a direct one, without end. Swift gives up as early.
+const ROUNDS: usize = 20;
+
+/// A call that is about to be inlined.
+struct Site {
+    call: Inst,
+    callee: Rc<Function>,
+    substitution: Substitution,
+}
+
+impl Site {
+    fn callee<'a>(&'a self, caller: Func<'a>) -> Func<'a> {
+        Func {
+            module: caller.module,
+            function: &self.callee,
+        }
+    }
+}
+
+fn run(editor: &mut Editor) {
+    let mut judge = Judge::default();
+    let mut refused = rustc_hash::FxHashSet::default();
+    for round in 0..=ROUNDS {
+        let func = editor.func();
+        // Last call first, as in Swift: an argument is then judged before the call that made it is gone.
+        let calls = postorder(&func)
+            .into_iter()
+            .flat_map(|block| func.body().insts_backwards(block));
+        let calls: Vec<_> = calls
+            .filter(|call| !refused.contains(call))
+            .filter_map(|call| Some((call, marked_callee(func, call)?)))
+            .collect();
+        let (mut dead_code, mut inlined) = (DeadCode::default(), false);
+        for (call, callee) in calls {
+            let func = editor.func();
+            editor.trace.turn_to(None);
+            editor.trace.phase("Choose a call");
+            editor.trace.mark(call, Role::Subject);
+            let verdict = match round {
+                _ if !editor.optimizes() => Err(Refusal::NotOptimizing),
+                ROUNDS => Err(Refusal::TooManyRounds),
+                _ => judge.admit(func, call, callee),
+            };
+            match verdict {
+                Ok(site) => {
+                    inlined = true;
+                    inline(editor, site, &mut dead_code);
+                }
+                Err(refusal) => {
+                    refused.insert(call);
+                    editor.step(Inlining::Refuses { call, refusal });
+                }
+            }
+        }
+        if !inlined {
+            return;
+        }
+        editor.trace.turn_to(None);
+        editor.trace.phase("Tidy up");
+        dead_code.remove(editor);
+        tidy::merge_blocks(editor);
+        tidy::remove_unreachable_blocks(editor);
+    }
+}
+
+fn inline(editor: &mut Editor, site: Site, dead_code: &mut DeadCode) {
+    let callee = site.callee(editor.func());
+    editor.trace.show(|| {
+        [Cue::Companions(vec![Companion {
+            title: callee.title().into(),
+            sil: print_function(callee),
+        }])]
+    });
+    editor.step(Inlining::Chooses(&site));
+    dead_code.suspect_operands(editor.func(), site.call);
+    if editor.func().function.has_ownership {
+        editor.trace.phase("Keep the arguments alive");
+        arguments::protect(editor, &site);
+    }
+    editor.trace.phase("Splice the body in");
+    let handed_over = splice::splice(editor, &site);
+    dead_code.spare(handed_over);
+    editor.step(Inlining::Splices(&site));
+}
