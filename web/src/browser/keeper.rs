@@ -11,8 +11,9 @@ use super::drafts::{self, Draft};
 use crate::examples::{self, Example};
 use crate::state::State;
 
-/// Above this, compressing the text at every step would be felt, so the address drops its link.
-const MAX_LIVE_LINK_TEXT: usize = 100_000;
+/// Above this many bytes, writing the text out at every step would be felt. The step is then saved
+/// only with an edit or on leaving, and the address does not follow the page.
+pub const LARGE_TEXT: usize = 100_000;
 
 /// What a history entry holds, so that Back and reload work with or without storage.
 #[derive(Default, Serialize, Deserialize)]
@@ -148,7 +149,7 @@ impl Keeper {
         }
         let mut address = None;
         if kept.address_link.take_if(|old| *old != link).is_some() {
-            let fragment = (link.text.len() <= MAX_LIVE_LINK_TEXT)
+            let fragment = (link.text.len() <= LARGE_TEXT)
                 .then(|| link.to_fragment().ok())
                 .flatten();
             kept.address_link = fragment.is_some().then(|| link.clone());
@@ -192,18 +193,13 @@ impl Keeper {
         );
     }
 
-    /// Starts a history entry for a text that has no address, such as a file.
+    /// Starts a history entry for a text that has no address, such as a file. The next save fills it.
     pub fn push_text(&self, link: &Permalink) {
-        let kept = &mut *self.0.borrow_mut();
-        *kept = Kept {
+        *self.0.borrow_mut() = Kept {
             opened_text: Some(link.text.clone()),
             ..Kept::default()
         };
-        write(
-            Push::Yes,
-            &kept.entry(link.clone()),
-            Some(&address_with("")),
-        );
+        write(Push::Yes, &Entry::default(), Some(&address_with("")));
     }
 }
 

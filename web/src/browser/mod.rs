@@ -3,7 +3,7 @@
 pub mod drafts;
 mod keeper;
 
-pub use keeper::{Keeper, Opened};
+pub use keeper::{Keeper, LARGE_TEXT, Opened};
 
 /// `None` where the browser blocks it.
 pub fn storage() -> Option<web_sys::Storage> {

@@ -7,16 +7,17 @@ use gloo::timers::callback::Timeout;
 use gloo::utils::{document, window};
 use ossa::permalink::Permalink;
 use ossa::settings::Settings;
+use serde_bytes::ByteBuf;
 use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::File;
 use yew::prelude::*;
 
 use crate::Shared;
-use crate::browser::{Keeper, Opened};
+use crate::browser::{Keeper, LARGE_TEXT, Opened};
 use crate::examples::Example;
 use crate::state::{Action, Notice, State};
 use crate::worker::requests::{GetCatalog, SetSource};
-use crate::worker::{Client, use_request};
+use crate::worker::{Client, Packed, use_request};
 
 const SAVE_DELAY_MILLISECONDS: u32 = 300;
 const MAX_FILE_MEGABYTES: f64 = 64.0;
@@ -65,20 +66,20 @@ impl Lab {
     }
 
     pub fn open_example(&self, example: &Example) {
-        self.keeper.save(&self.state);
+        self.save();
         self.keeper.push_example(example);
         self.follow_address();
     }
 
     pub fn open_draft(&self, id: String) {
-        self.keeper.save(&self.state);
+        self.save();
         self.keeper.push_draft(id);
         self.follow_address();
     }
 
     /// Opens a text in a new history entry. The present draft stays as it is.
     pub fn open(&self, link: Permalink) {
-        self.keeper.save(&self.state);
+        self.save();
         self.keeper.push_text(&link);
         self.state.dispatch(Action::Open(Box::new(link), None));
     }
@@ -145,6 +146,14 @@ impl Lab {
         });
     }
 
+    fn save(&self) {
+        let knew = self.keeper.has_unsaved_edits();
+        self.keeper.save(&self.state);
+        if self.keeper.has_unsaved_edits() && !knew {
+            self.notify(Notice::Trouble(UNSAVED.into()));
+        }
+    }
+
     fn follow_address(&self) {
         opening(self.keeper.resolve())
             .into_iter()
@@ -187,7 +196,7 @@ pub(super) fn use_new_lab() -> Lab {
         &lab.client,
         wants_catalog,
         |&(wanted, _)| wanted.then_some(GetCatalog),
-        lab.on_answer(Action::ReceiveCatalog),
+        lab.on_answer(|Packed(catalog)| Action::ReceiveCatalog(catalog)),
     );
     use_request(
         &lab.client,
@@ -195,10 +204,10 @@ pub(super) fn use_new_lab() -> Lab {
         |(document, text, _)| {
             Some(SetSource {
                 document: *document,
-                text: text.to_string(),
+                text: ByteBuf::from(text.as_bytes()),
             })
         },
-        lab.on_answer(Action::ReceiveSource),
+        lab.on_answer(|Packed(source)| Action::ReceiveSource(source)),
     );
     use_keeping(&lab);
     let example_title = state.example.map(|example| example.title.replace('`', ""));
@@ -218,31 +227,35 @@ fn use_keeping(lab: &Lab) {
     *latest.borrow_mut() = lab.clone();
     let current = move || latest.borrow().clone();
     let state = &lab.state;
+    let is_large = state.text.len() > LARGE_TEXT;
     let pipelines: Vec<_> = state
         .lanes
         .iter()
         .map(|lane| lane.pipeline.clone())
         .collect();
-    let options = (
+    let view = (
+        pipelines,
         state.function.clone(),
         state.selection.clone(),
         state.whole_instructions,
         state.mark_barriers,
     );
-    use_effect_with((state.text.clone(), pipelines, options), {
+    let save = {
         let current = current.clone();
+        move || current().save()
+    };
+    let delay = if is_large {
+        state.edited.then_some(5 * SAVE_DELAY_MILLISECONDS)
+    } else {
+        Some(SAVE_DELAY_MILLISECONDS)
+    };
+    use_effect_with(
+        (state.text.clone(), (!is_large).then_some(view)),
         move |_| {
-            let timer = Timeout::new(SAVE_DELAY_MILLISECONDS, move || {
-                let lab = current();
-                let knew = lab.keeper.has_unsaved_edits();
-                lab.keeper.save(&lab.state);
-                if lab.keeper.has_unsaved_edits() && !knew {
-                    lab.notify(Notice::Trouble(UNSAVED.into()));
-                }
-            });
+            let timer = delay.map(|delay| Timeout::new(delay, save));
             move || drop(timer)
-        }
-    });
+        },
+    );
     use_effect_with((), move |()| {
         let listen =
             |target: &web_sys::EventTarget, name: &'static str, handle: fn(Lab, &Event)| {

@@ -8,7 +8,7 @@ use crate::player::StagePanel;
 use crate::state::{Action, Inspection, LaneAction, Side, State};
 use crate::widgets::sentence;
 use crate::worker::requests::{GetStage, Inspect};
-use crate::worker::use_request;
+use crate::worker::{Packed, use_request};
 
 #[derive(PartialEq, Properties)]
 pub struct LaneProps {
@@ -26,7 +26,9 @@ pub fn LaneView(&LaneProps { index }: &LaneProps) -> Html {
         &lab.client,
         (source, query.clone()),
         |(_, query)| query.clone().map(GetStage),
-        lab.on_answer(move |view: Option<_>| in_lane(LaneAction::ReceiveStage(view.map(Box::new)))),
+        lab.on_answer(move |Packed(view): Packed<Option<_>>| {
+            in_lane(LaneAction::ReceiveStage(view.map(Box::new)))
+        }),
     );
     let lane = state.lanes.get(index);
     let frame = lane
@@ -42,7 +44,7 @@ pub fn LaneView(&LaneProps { index }: &LaneProps) -> Html {
                 steps_done: frame.as_ref()?.steps_done(),
             })
         },
-        lab.on_answer(move |[before, after]: [_; 2]| {
+        lab.on_answer(move |Packed([before, after]): Packed<[_; 2]>| {
             in_lane(LaneAction::ReceiveInspection(Box::new(Inspection {
                 before,
                 after,

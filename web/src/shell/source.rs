@@ -9,7 +9,7 @@ use crate::editor::{Editor, Selection};
 use crate::state::{Action, State};
 use crate::widgets::{counted, sentence};
 use crate::worker::requests::GetMentions;
-use crate::worker::use_request;
+use crate::worker::{Packed, use_request};
 
 /// The editor marks them all; the list shows the first ones.
 const MAX_LISTED_PROBLEMS: usize = 50;
@@ -32,7 +32,11 @@ pub fn SourceColumn() -> Html {
         },
         {
             let mentions = mentions.setter();
-            move |answer| mentions.set(Shared::new(answer.unwrap_or_default()))
+            move |answer| {
+                mentions.set(Shared::new(
+                    answer.map(|Packed(all)| all).unwrap_or_default(),
+                ))
+            }
         },
     );
     let function = state

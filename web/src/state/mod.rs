@@ -200,7 +200,11 @@ impl State {
             document: self.document + 1,
             example,
             // The editor has only line feeds, and offsets must agree with it.
-            text: Shared::new(link.text.replace("\r\n", "\n").replace('\r', "\n")),
+            text: Shared::new(if link.text.contains('\r') {
+                link.text.replace("\r\n", "\n").replace('\r', "\n")
+            } else {
+                link.text
+            }),
             function: link.function,
             selection: link.selection,
             whole_instructions: link.whole_instructions,

@@ -3,6 +3,7 @@
 //! The page never calls [`Request::answer`], so the linker leaves the core out of its module.
 
 mod client;
+mod packed;
 pub mod requests;
 mod server;
 
@@ -10,6 +11,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 pub use client::{Client, Pending, use_request};
+pub use packed::Packed;
 pub use server::{Session, serve};
 
 /// A new kind of request must also be listed in `server::HANDLERS`.

@@ -2,18 +2,19 @@
 
 use ossa::view::{Catalog, Mention, Query, SourceView, StageView, TextRange, ValueView, Workspace};
 use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
 
-use super::{Request, Session};
+use super::{Packed, Request, Session};
 
 #[derive(Serialize, Deserialize)]
 pub struct GetCatalog;
 
 impl Request for GetCatalog {
     const NAME: &'static str = "catalog";
-    type Answer = Catalog;
+    type Answer = Packed<Catalog>;
 
-    fn answer(self, _: &mut Session) -> Catalog {
-        ossa::view::catalog()
+    fn answer(self, _: &mut Session) -> Self::Answer {
+        Packed(ossa::view::catalog())
     }
 }
 
@@ -21,20 +22,25 @@ impl Request for GetCatalog {
 pub struct SetSource {
     /// While a text is broken, an earlier version of the same document stands in for it.
     pub document: u32,
-    pub text: String,
+    /// As UTF-8, which both sides can copy without converting.
+    pub text: ByteBuf,
 }
 
 impl Request for SetSource {
     const NAME: &'static str = "source";
     const LASTING: bool = true;
-    type Answer = SourceView;
+    type Answer = Packed<SourceView>;
 
-    fn answer(self, session: &mut Session) -> SourceView {
+    fn answer(self, session: &mut Session) -> Self::Answer {
         if session.document != self.document {
             (session.document, session.workspace) = (self.document, Workspace::default());
         }
         session.staged = None;
-        session.workspace.set_source(&self.text)
+        Packed(
+            session
+                .workspace
+                .set_source(&String::from_utf8_lossy(&self.text)),
+        )
     }
 }
 
@@ -43,10 +49,10 @@ pub struct GetStage(pub Query);
 
 impl Request for GetStage {
     const NAME: &'static str = "stage";
-    type Answer = Option<StageView>;
+    type Answer = Packed<Option<StageView>>;
 
     fn answer(self, session: &mut Session) -> Self::Answer {
-        session.workspace.stage(session.staged.insert(self.0))
+        Packed(session.workspace.stage(session.staged.insert(self.0)))
     }
 }
 
@@ -60,13 +66,16 @@ pub struct Inspect {
 
 impl Request for Inspect {
     const NAME: &'static str = "inspect";
-    type Answer = [Option<ValueView>; 2];
+    type Answer = Packed<[Option<ValueView>; 2]>;
 
     fn answer(self, session: &mut Session) -> Self::Answer {
         if session.staged.as_ref() != Some(&self.query) {
             GetStage(self.query).answer(session);
         }
-        [0, self.steps_done].map(|steps_done| session.workspace.inspect(&self.value, steps_done))
+        Packed(
+            [0, self.steps_done]
+                .map(|steps_done| session.workspace.inspect(&self.value, steps_done)),
+        )
     }
 }
 
@@ -75,9 +84,9 @@ pub struct GetMentions(pub TextRange);
 
 impl Request for GetMentions {
     const NAME: &'static str = "mentions";
-    type Answer = Vec<Mention>;
+    type Answer = Packed<Vec<Mention>>;
 
     fn answer(self, session: &mut Session) -> Self::Answer {
-        session.workspace.mentions(self.0)
+        Packed(session.workspace.mentions(self.0))
     }
 }

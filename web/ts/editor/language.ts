@@ -19,15 +19,17 @@ interface State {
 }
 
 /** In the order they are tried. */
-const PATTERNS: [string, RegExp][] = [
-  ["remark", /^\/\/.*/],
-  ["literal", /^("(\\.|[^"\\])*"?|-?\d\w*|undef\b)/],
-  ["value", /^%[\w$]+/],
-  ["block", /^bb\w*/],
-  ["flag", /^(\[[a-z_][\w ]*\]|@(owned|guaranteed|unowned|reborrow|in|in_guaranteed|inout\w*|out|convention|callee_\w+|error|yields)\b)/],
-  ["callee", /^[@#][\w$.]+/],
-  ["typed", /^(\$\*?[\w.]*|[A-Z][\w.]*)/],
-];
+const PATTERNS = Object.entries({
+  remark: /\/\/.*/,
+  literal: /"(?:\\.|[^"\\])*"?|-?\d\w*|undef\b/,
+  value: /%[\w$]+/,
+  block: /bb\w*/,
+  flag: /\[[a-z_][\w ]*\]|@(?:owned|guaranteed|unowned|reborrow|in|in_guaranteed|inout\w*|out|convention|callee_\w+|error|yields)\b/,
+  callee: /[@#][\w$.]+/,
+  typed: /\$\*?[\w.]*|[A-Z][\w.]*/,
+  word: /\w+/,
+});
+const TOKEN = new RegExp(`${PATTERNS.map(([, { source }]) => `(${source})`).join("|")}|[\\s(),:=<>]+|[^]`, "y");
 const DECLARATION = /^(sil\w*|import|class|struct|enum|protocol|extension|final|func|var|let|case|init|deinit|public|private|hidden|shared)$/;
 const CLASSES: Record<string, string> = {
   remark: "comment", literal: "literal", value: "value", block: "block", flag: "flag", callee: "name", typed: "type",
@@ -47,13 +49,11 @@ function beginLine(line: string, state: State): void {
 
 function nextToken(stream: StringStream, state: State, opcodes: Opcodes): string | null {
   if (stream.sol()) beginLine(stream.string, state);
-  if (stream.eatSpace()) return null;
-  const known = PATTERNS.find(([, pattern]) => stream.match(pattern));
-  if (known) return known[0];
-  if (!stream.match(/^\w+/)) {
-    stream.next();
-    return null;
-  }
+  TOKEN.lastIndex = stream.pos;
+  const groups = TOKEN.exec(stream.string);
+  stream.pos = TOKEN.lastIndex;
+  const kind = PATTERNS.find((_, index) => groups?.[index + 1])?.[0] ?? null;
+  if (kind !== "word") return kind;
   if (!state.opcodeIsNext) return (!state.inBody || stream.start === 0) && DECLARATION.test(stream.current()) ? "declaration" : null;
   state.opcodeIsNext = false;
   return opcodes.size === 0 || opcodes.has(stream.current()) ? "opcode" : "unknownOpcode";
