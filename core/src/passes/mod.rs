@@ -29,6 +29,8 @@ pub enum Reach {
     OwnBody,
     /// It reads or clones other bodies, and visits functions in the order of the text.
     SourceOrder,
+    /// It reads or clones other bodies, and visits functions from the end of the text.
+    ReverseOrder,
     /// It reads or clones other bodies, and visits callees before their callers.
     CalleesFirst,
 }

@@ -4,11 +4,12 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
+use rustc_hash::FxHashSet;
 
 use super::{Pass, Reach};
 use crate::analysis::postorder_from;
 use crate::diagnostic::Diagnostic;
-use crate::ir::{FuncId, Module};
+use crate::ir::{FuncId, Item, Module};
 use crate::settings::Settings;
 use crate::trace::{Editor, Narrator, Reason, Recorder, Step};
 use crate::verify::verify_function;
@@ -21,6 +22,7 @@ pub struct Optimizer {
     pub module: Module,
     /// The verifier's findings, each with the revision of the function that they are about.
     findings: SecondaryMap<FuncId, Option<(u64, Problems)>>,
+    superseded: Vec<FuncId>,
 }
 
 /// Why a pass does not run on a function.
@@ -44,6 +46,7 @@ impl Optimizer {
         Optimizer {
             module,
             findings: SecondaryMap::new(),
+            superseded: Vec::new(),
         }
     }
 
@@ -77,6 +80,7 @@ impl Optimizer {
                 .rev()
                 .for_each(|added| pending.push_front(FuncId::new(added)));
         }
+        self.erase_superseded();
         traces
     }
 
@@ -97,24 +101,58 @@ impl Optimizer {
         if let Some(error) = problems.iter().find(|problem| problem.is_error()) {
             trace.step(self.module.func(id), Invalid(error));
         } else if self.module.func(id).entry().is_some() {
-            (pass.run)(&mut Editor::new(&mut self.module, id, settings, &trace));
+            let mut editor = Editor::new(&mut self.module, id, settings, &trace);
+            (pass.run)(&mut editor);
+            self.superseded.extend(editor.superseded);
         }
         trace.finish()
+    }
+
+    /// Erases each superseded function that nothing refers to and that other modules cannot see.
+    fn erase_superseded(&mut self) {
+        let module = &self.module;
+        let is_local = |id: &FuncId| {
+            let linkage = module.func(*id).function.linkage;
+            linkage.is_some_and(|word| matches!(module.types.text(word), "private" | "shared"))
+        };
+        let erasable: FxHashSet<_> = self.superseded.drain(..).filter(is_local).collect();
+        if erasable.is_empty() {
+            return;
+        }
+        let mut references = SecondaryMap::<FuncId, u32>::new();
+        let in_tables = module.tables.referenced.iter();
+        (module.function_ids().flat_map(|id| referenced(module, id)))
+            .chain(in_tables.filter_map(|&name| module.function_with(name)))
+            .for_each(|id| references[id] += 1);
+        let (mut pending, mut dead) = (Vec::from_iter(erasable.clone()), FxHashSet::default());
+        while let Some(id) = pending.pop() {
+            if references[id] == 0 && erasable.contains(&id) && dead.insert(id) {
+                pending.extend(referenced(module, id).inspect(|&callee| references[callee] -= 1));
+            }
+        }
+        self.module.by_name.retain(|_, id| !dead.contains(id));
+        (self.module.items).retain(|item| !matches!(item, Item::Function(id) if dead.contains(id)));
     }
 
     fn visiting_order(&self, reach: Reach) -> Vec<FuncId> {
         let module = &self.module;
         if reach != Reach::CalleesFirst {
-            return module.definitions().collect();
+            let mut order: Vec<_> = module.definitions().collect();
+            if reach == Reach::ReverseOrder {
+                order.reverse();
+            }
+            return order;
         }
-        let callees = |id| {
-            let body = module.func(id).body();
-            body.all_insts()
-                .flat_map(|inst| body[inst].globals())
-                .filter_map(|name| module.function_with(name))
-        };
-        let mut order = postorder_from(module.definitions(), callees);
+        let mut order = postorder_from(module.definitions(), |id| referenced(module, id));
         order.retain(|&id| module.func(id).entry().is_some());
         order
     }
+}
+
+/// The functions that a function's body names.
+fn referenced(module: &Module, id: FuncId) -> impl Iterator<Item = FuncId> {
+    let body = module.func(id).body();
+    body.all_insts()
+        .flat_map(|inst| body[inst].globals())
+        .filter_map(|name| module.function_with(name))
 }

@@ -15,6 +15,16 @@ pub struct Editor<'a> {
     pub id: FuncId,
     pub settings: &'a Settings,
     pub trace: &'a Recorder,
+    /// Functions that clones stand in for. They go when the pass ends, unless something needs them.
+    pub superseded: Vec<FuncId>,
+}
+
+impl Func<'_> {
+    /// Whether it is compiled with optimization; its own attribute overrides the setting.
+    pub fn optimizes(self, settings: &Settings) -> bool {
+        let asks = |attribute| self.has_attribute(attribute);
+        !asks("Onone") && (asks("Ospeed") || asks("Osize") || settings.opt_mode == OptMode::Speed)
+    }
 }
 
 impl<'a> Editor<'a> {
@@ -29,6 +39,7 @@ impl<'a> Editor<'a> {
             id,
             settings,
             trace,
+            superseded: Vec::new(),
         }
     }
 
@@ -40,12 +51,8 @@ impl<'a> Editor<'a> {
         self.settings.rules
     }
 
-    /// Whether this function is compiled with optimization; its own attribute overrides the setting.
     pub fn optimizes(&self) -> bool {
-        let func = self.func();
-        let asks = |attribute| func.has_attribute(attribute);
-        !asks("Onone")
-            && (asks("Ospeed") || asks("Osize") || self.settings.opt_mode == OptMode::Speed)
+        self.func().optimizes(self.settings)
     }
 
     /// Closes the open step. Every edit must end up in one.

@@ -122,7 +122,7 @@ impl Lister<'_> {
             Row::Inst(inst) => (
                 func[inst].span,
                 func[inst].successors().collect(),
-                func.opcode(inst).description().barrier != crate::table::Barrier::Never,
+                func.deinit_barrier(inst).is_some(),
             ),
         };
         self.lines.push(Line {
