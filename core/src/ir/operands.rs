@@ -84,7 +84,11 @@ impl Func<'_> {
                 Ownership::Unowned => UnownedInstantaneousUse,
                 Ownership::None => TrivialUse,
             },
-            Opcode::Builtin => builtin_operand(self.builtin_name(operand.user)?, operand.index),
+            Opcode::Builtin => builtin_operand(
+                self.builtin_name(operand.user)?,
+                operand.index as usize,
+                data.operands.len(),
+            ),
             Opcode::PartialApply if data.has(Flag::OnStack) => {
                 match self.is_address(self.used_value(operand)) {
                     true => TrivialUse,
@@ -95,7 +99,9 @@ impl Func<'_> {
             _ => {
                 let convention = match self.passed_by(operand) {
                     Some(passed) => passed.convention,
-                    None if operand.index == 0 => self.callee_convention(operand.user)?,
+                    None if operand.index == 0 => {
+                        self.types().signature(data.types().next()?, &[])?.callee
+                    }
                     None => return None,
                 };
                 match convention {
@@ -109,21 +115,6 @@ impl Func<'_> {
                 }
             }
         })
-    }
-
-    fn callee_convention(self, call: Inst) -> Option<Convention> {
-        let ty = self[call].types().next()?;
-        // A closure that does not escape is only ever borrowed.
-        match self.types().signature(ty, &[])?.callee {
-            Convention::Owned
-                if self
-                    .types()
-                    .has_attribute(self.types().as_function(ty)?, "@noescape") =>
-            {
-                Some(Convention::Guaranteed)
-            }
-            convention => Some(convention),
-        }
     }
 
     /// The ownership of the value that holds these results.
@@ -146,7 +137,7 @@ impl Func<'_> {
     }
 }
 
-fn builtin_operand(name: &str, index: u32) -> OperandOwnership {
+fn builtin_operand(name: &str, index: usize, count: usize) -> OperandOwnership {
     match name {
         "unexpectedError" | "errorInMain" | "willThrow" => InstantaneousUse,
         "COWBufferForReading" | "unsafeGuaranteed" => DestroyingConsume,
@@ -157,7 +148,10 @@ fn builtin_operand(name: &str, index: u32) -> OperandOwnership {
         {
             DestroyingConsume
         }
-        "createAsyncTask" if index == 4 || index == 5 => DestroyingConsume,
+        // A task takes over its closure, which comes last, and its executor.
+        _ if name.starts_with("createAsync") && (index + 1 == count || index == 4) => {
+            DestroyingConsume
+        }
         _ => UnownedInstantaneousUse,
     }
 }

@@ -135,15 +135,34 @@ pub(super) fn complete(module: &mut Module, id: FuncId) {
             .for_each(|argument| argument.is_reborrow |= reborrows.contains(&argument.value));
     }
     let func = module.func(id);
-    let bare: Vec<_> = phis
-        .into_iter()
-        .filter(|&phi| func.borrowed_from(phi).is_none())
-        .collect();
-    let mut enclosing = find_enclosing(func, &bare);
-    let body = &mut module.function_mut(id).body;
-    for phi in bare {
-        add_borrowed_from(body, phi, enclosing.remove(&phi).unwrap_or_default());
+    let mut enclosing = find_enclosing(func, &phis);
+    for phi in phis {
+        let outer = enclosing.remove(&phi).unwrap_or_default();
+        match module.func(id).borrowed_from(phi) {
+            Some(written) => extend_borrowed_from(module, id, written, outer),
+            None => add_borrowed_from(&mut module.function_mut(id).body, phi, outer),
+        }
     }
+}
+
+/// As Swift does on reading, adds what a written list lacks.
+fn extend_borrowed_from(module: &mut Module, id: FuncId, inst: Inst, enclosing: Vec<Value>) {
+    let func = module.func(id);
+    let listed = || {
+        func[inst]
+            .operand_values()
+            .skip(1)
+            .map(|each| func.through_borrowed_from(each))
+    };
+    let missing = enclosing.into_iter().filter(|&outer| {
+        func.ownership(outer) != Ownership::Unknown && !listed().any(|each| each == outer)
+    });
+    let new = Box::new(func[inst].clone().with_operands(missing));
+    let old = Box::new(func[inst].clone());
+    module
+        .function_mut(id)
+        .body
+        .apply(&Edit::Replace { inst, old, new });
 }
 
 /// A phi is a reborrow if its scope is ended, directly or by flowing into another reborrow.

@@ -232,7 +232,10 @@ impl<'a> Reader<'a> {
             opens => opens && WITH_ARGUMENTS.contains(&name),
         };
         if !has_arguments {
-            return Ok(Some(self.types.symbol(&self.text[start..self.at])));
+            return Ok(Some(match self.at - start == name.len() + 1 {
+                true => self.types.symbol(&self.text[start..self.at]),
+                false => self.types.symbol(&format!("@{name}")),
+            }));
         }
         self.skip_trivia();
         let arguments = self.bracketed()?;

@@ -146,7 +146,7 @@ impl Inquiry<'_> {
                 all.with(self.facts(element.ty, depth))
             }),
             TypeKind::Function(function) => match types.representation(function) {
-                Some("block" | "swift") | None => Facts::REFERENCE,
+                Some("block" | "swift" | "thick") | None => Facts::REFERENCE,
                 Some(_) => Facts::TRIVIAL,
             },
             TypeKind::Attributed { attribute, inner } => match types.text(*attribute) {

@@ -1,25 +1,105 @@
-//! Checks that a function is valid SIL.
+//! Checks that a function is valid SIL, and explains each problem.
+//!
+//! The rules, in the order that they run:
+//!
+//! | Module | Rules |
+//! | --- | --- |
+//! | `structure` | terminators, edges, counts of results and arguments, dominance |
+//! | `typing` | operand, argument and result types |
+//! | `placement` | what may stand in which kind of function, at which stage |
+//! | `operands` | each operand's ownership suits its instruction; guaranteed block arguments |
+//! | `scopes` | owned values, borrows, accesses and coroutines end once on each path, after their uses |
+//! | `nesting` | the stack, yields and continuations |
+//! | `borrowed_memory` | `load_borrow` and `store_borrow` |
+//! | `memory` | each field of memory is initialized exactly when it should be |
+//!
+//! An error is what Swift's verifier rejects. A warning is a provable fault that it lets through.
+//! What the text leaves unknown gets neither. No rule uses the liveness that passes rely on, since
+//! its mistakes are among those to catch.
 
+mod borrowed_memory;
+mod finding;
+mod flow;
+mod memory;
+mod nesting;
+mod operands;
+mod placement;
+mod repair;
+mod scopes;
+mod structure;
+#[cfg(test)]
+mod tests;
+mod typing;
+mod uses;
+
+use std::cell::RefCell;
+
+use crate::analysis::{DeadEnds, Dominators, reverse_postorder};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{FuncId, Module};
+use crate::ir::{Block, Func, FuncId, Inst, Module, Row};
 
-/// Every problem in one function.
+const VERIFIER_PROBLEMS: usize = 100;
+
+/// Every problem in one function: errors first, then warnings, each in the order of the text.
 pub fn verify_function(module: &Module, id: FuncId) -> Vec<Diagnostic> {
     let func = module.func(id);
-    let unterminated = func.blocks().filter(|&block| {
-        !func
-            .last(block)
-            .is_some_and(|last| func[last].is_terminator())
+    if func.entry().is_none() {
+        return Vec::new();
+    }
+    let verifier = Verifier::new(func, id);
+    // The other rules index operands and arguments by what the structure promises.
+    if verifier.check_structure() {
+        verifier.check_types();
+        verifier.check_placement();
+        verifier.check_nesting();
+        if verifier.checks_ownership {
+            verifier.check_operands();
+            verifier.check_memory();
+        }
+        verifier.check_borrowed_memory();
+        verifier.check_scopes();
+    }
+    let mut found = verifier.found.into_inner();
+    found.sort_by_key(|problem| {
+        let place = problem.labels.first().and_then(|label| label.span);
+        (!problem.is_error(), place.map(|span| span.start))
     });
-    let errors = unterminated.map(|block| Diagnostic {
-        function: Some(id),
-        ..Diagnostic::error_at(
-            func[block].span,
-            format!(
-                "`{}` does not end with a terminator",
-                func.block_name(block)
-            ),
-        )
-    });
-    errors.collect()
+    found
+}
+
+struct Verifier<'a> {
+    func: Func<'a>,
+    id: FuncId,
+    checks_ownership: bool,
+    /// The reachable blocks, in reverse postorder.
+    order: Vec<Block>,
+    /// The reachable terminators that leave the function.
+    exits: Vec<Inst>,
+    dominators: Dominators,
+    dead_ends: DeadEnds,
+    found: RefCell<Vec<Diagnostic>>,
+}
+
+impl<'a> Verifier<'a> {
+    fn new(func: Func<'a>, id: FuncId) -> Verifier<'a> {
+        let order = reverse_postorder(&func);
+        let terminators = order.iter().filter_map(|&block| func.last(block));
+        Verifier {
+            func,
+            id,
+            checks_ownership: func.function.has_ownership
+                && !func.has_attribute("_semantics \"verify.ownership.sil.never\""),
+            exits: terminators
+                .filter(|&last| func.opcode(last).leaves_function())
+                .collect(),
+            order,
+            dominators: Dominators::of(&func),
+            dead_ends: DeadEnds::of(&func),
+            found: RefCell::default(),
+        }
+    }
+
+    fn is_in_dead_end(&self, row: impl Into<Row>) -> bool {
+        self.dead_ends.contains(self.func.block_of_row(row.into()))
+    }
 }

@@ -17,7 +17,11 @@ impl Func<'_> {
                 .get(index)
                 .map_or(Type::UNKNOWN, |operand| self.ty(operand.value))
         };
-        let subject = || types.object(operand(0));
+        let subject = || match data.opcode {
+            // Forbidding copies of a reference says nothing of the object's properties.
+            Opcode::RefElementAddr => types.without(operand(0), "@moveOnly"),
+            _ => types.object(operand(0)),
+        };
         let like_operand = |ty| {
             if types.is_address(operand(0)) {
                 types.address_of(ty)

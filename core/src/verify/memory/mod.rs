@@ -1,0 +1,209 @@
+//! Memory lifetime: each field is initialized when it is read or destroyed, and vacant when it is
+//! initialized or given back.
+//!
+//! Swift checks stack slots, indirect arguments and yielded addresses, as long as it understands every
+//! use. The same rules give warnings for what boxes and class properties hold.
+
+mod explain;
+mod heap;
+mod places;
+mod touches;
+
+use super::Verifier;
+use super::flow::{Effect, Flow, Need};
+use crate::ir::{Flag, Inst, Opcode, Row, Use, Value};
+use crate::types::Convention;
+use places::Places;
+use touches::{Demand, Touch};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Origin {
+    Slot,
+    Argument(Convention),
+    Yielded,
+    Heap,
+}
+
+/// One field's cell.
+#[derive(Clone, Copy)]
+struct Cell {
+    root: Value,
+    origin: Origin,
+    address: Value,
+}
+
+#[derive(Clone, Copy)]
+struct About {
+    touch: Touch,
+    /// `None` for what a convention or an allocation does.
+    operand: Option<Use>,
+}
+
+struct Memory<'v> {
+    verifier: &'v Verifier<'v>,
+    flow: Flow<'v, About>,
+    cells: Vec<Cell>,
+    places: Places,
+}
+
+impl Verifier<'_> {
+    pub(super) fn check_memory(&self) {
+        let func = self.func;
+        let mut memory = Memory {
+            verifier: self,
+            flow: Flow::new(self),
+            cells: Vec::new(),
+            places: Places::default(),
+        };
+        let own = func.signature().expect("the structure is sound");
+        for (index, (argument, passed)) in func
+            .arguments(self.order[0])
+            .zip(&own.arguments)
+            .enumerate()
+        {
+            let is_error = own.error.is_some_and(|error| error.convention.is_out())
+                && index + 1 == own.indirect_results;
+            memory.follow_argument(argument, passed.convention, is_error);
+        }
+        let mut heap_addresses = Vec::new();
+        for inst in self
+            .order
+            .iter()
+            .flat_map(|&block| func.body().insts(block))
+        {
+            let data = &func[inst];
+            match data.opcode {
+                // Whether such a slot is initialized depends on conditions that only run time knows.
+                Opcode::AllocStack if !data.has(Flag::DynamicLifetime) => memory.follow(
+                    &data.results,
+                    Origin::Slot,
+                    &[Touch::new(inst, Demand::Nothing, Effect::Drain)],
+                ),
+                Opcode::BeginApply => memory.follow_yields(inst),
+                Opcode::ProjectBox | Opcode::RefElementAddr => heap_addresses.push(inst),
+                _ => {}
+            }
+        }
+        memory.follow_heap(&heap_addresses);
+        memory.explain_breaches();
+    }
+}
+
+impl Memory<'_> {
+    fn follow_argument(&mut self, argument: Value, convention: Convention, is_error: bool) {
+        use Convention::*;
+        let (verifier, func) = (self.verifier, self.verifier.func);
+        if !matches!(convention, In | InGuaranteed | Inout | Out) || !func.is_address(argument) {
+            return;
+        }
+        let start = if convention == Out {
+            Effect::Drain
+        } else {
+            Effect::Fill
+        };
+        let mut duties = vec![Touch::new(
+            Row::Label(verifier.order[0]),
+            Demand::Nothing,
+            start,
+        )];
+        for &exit in &verifier.exits {
+            let throws = matches!(func.opcode(exit), Opcode::Throw | Opcode::ThrowAddr);
+            let is_handed_back = match convention {
+                Out => throws == is_error,
+                _ => convention != In,
+            };
+            let demand = if is_handed_back {
+                Demand::Read
+            } else {
+                Demand::Vacant
+            };
+            duties.push(Touch::new(exit, demand, Effect::Keep));
+        }
+        self.follow(&[argument], Origin::Argument(convention), &duties);
+    }
+
+    fn follow_yields(&mut self, call: Inst) {
+        let func = self.verifier.func;
+        let (Some(callee), Some(token)) = (func.callee_signature(call), func.coroutine_token(call))
+        else {
+            return;
+        };
+        for (&address, yielded) in func[call].results.iter().zip(&callee.yields) {
+            if func.is_address(address) {
+                let demand = if yielded.convention.consumes() {
+                    Demand::Vacant
+                } else {
+                    Demand::Destroy
+                };
+                let ends = func.users(token).filter(|&end| {
+                    matches!(func.opcode(end), Opcode::EndApply | Opcode::AbortApply)
+                });
+                let mut duties = vec![Touch::new(call, Demand::Nothing, Effect::Fill)];
+                duties.extend(ends.map(|end| Touch::new(end, demand, Effect::Drain)));
+                self.follow(&[address], Origin::Yielded, &duties);
+            }
+        }
+    }
+
+    /// `addresses` all name one piece of memory, and `duties` are about the whole of it.
+    fn follow(&mut self, addresses: &[Value], origin: Origin, duties: &[Touch]) {
+        if self.places.split(self.verifier, addresses).is_none() {
+            return;
+        }
+        let (first_cell, first_event) = (self.cells.len() as u32, self.flow.events.len());
+        for leaf in &self.places.leaves {
+            self.flow.new_cell();
+            self.cells.push(Cell {
+                root: addresses[0],
+                origin,
+                address: leaf.address,
+            });
+        }
+        // An instruction reads its sources before it writes.
+        self.places.uses.sort_by_key(|(operand, _)| operand.index);
+        for index in 0..self.places.uses.len() {
+            let (operand, place) = self.places.uses[index];
+            let Some(touches) = self.verifier.touches(operand) else {
+                return self.flow.events.truncate(first_event);
+            };
+            for touch in touches {
+                self.add(
+                    first_cell,
+                    place,
+                    About {
+                        touch,
+                        operand: Some(operand),
+                    },
+                );
+            }
+        }
+        for &touch in duties {
+            self.add(
+                first_cell,
+                0,
+                About {
+                    touch,
+                    operand: None,
+                },
+            );
+        }
+    }
+
+    fn add(&mut self, first_cell: u32, place: usize, about: About) {
+        let Touch {
+            row,
+            demand,
+            effect,
+            ..
+        } = about.touch;
+        for index in self.places.places[place].leaves.clone() {
+            let need = match (demand, self.places.leaves[index].has_ownership) {
+                (Demand::Read | Demand::ReadByCallee, _) | (Demand::Destroy, true) => Need::Full,
+                (Demand::Vacant, true) => Need::Empty,
+                _ => Need::Nothing,
+            };
+            self.flow
+                .add(first_cell + index as u32, row, need, effect, about);
+        }
+    }
+}
