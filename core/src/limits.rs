@@ -20,3 +20,6 @@ pub const INLINED_CALLEE: usize = 20_000;
 
 /// Instructions that inlining may grow a module to.
 pub const INLINED_MODULE: usize = 500_000;
+
+/// Problems explained for one function. Each may take a search of the whole function.
+pub const VERIFIER_PROBLEMS: usize = 100;

@@ -65,7 +65,8 @@ impl Func<'_> {
         answer
     }
 
-    fn is_marked_lexical(self, value: Value) -> Option<bool> {
+    /// By its own flags or its type alone; `None` for an argument of an undeclared type.
+    pub fn is_marked_lexical(self, value: Value) -> Option<bool> {
         match self
             .argument(value)
             .filter(|_| self.is_function_argument(value))

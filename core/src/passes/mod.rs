@@ -7,7 +7,7 @@ mod pipeline;
 mod sinking;
 #[cfg(test)]
 pub(crate) mod testing;
-mod values;
+pub mod values;
 
 pub use pipeline::Optimizer;
 
@@ -33,6 +33,13 @@ pub enum Reach {
     ReverseOrder,
     /// It reads or clones other bodies, and visits callees before their callers.
     CalleesFirst,
+}
+
+impl Reach {
+    /// At `-O`, `sil-opt` keeps function passes away from `[Onone]` functions, but not module passes.
+    fn respects_opt_out(self) -> bool {
+        matches!(self, Reach::OwnBody | Reach::CalleesFirst)
+    }
 }
 
 pub fn all() -> impl Iterator<Item = &'static Pass> + Clone {

@@ -10,7 +10,7 @@ use super::{Pass, Reach};
 use crate::analysis::postorder_from;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{FuncId, Item, Module};
-use crate::settings::Settings;
+use crate::settings::{OptMode, Settings};
 use crate::trace::{Editor, Narrator, Reason, Recorder, Step};
 use crate::verify::verify_function;
 
@@ -26,14 +26,22 @@ pub struct Optimizer {
 }
 
 /// Why a pass does not run on a function.
-struct Invalid<'a>(&'a Diagnostic);
+enum Skipped<'a> {
+    Invalid(&'a Diagnostic),
+    OptedOut,
+}
 
-impl Reason for Invalid<'_> {
+impl Reason for Skipped<'_> {
     fn sentence(&self, _: Narrator) -> String {
-        format!(
-            "The pass skips this function because it is not valid: {}.",
-            self.0.message.trim_end_matches('.')
-        )
+        match self {
+            Skipped::Invalid(error) => format!(
+                "The pass skips this function because it is not valid: {}.",
+                error.message.trim_end_matches('.')
+            ),
+            Skipped::OptedOut => {
+                "This function is marked `[Onone]`, so at `-O` the pass skips it.".into()
+            }
+        }
     }
 
     fn declines(&self) -> bool {
@@ -99,7 +107,12 @@ impl Optimizer {
         };
         let problems = self.problems(id);
         if let Some(error) = problems.iter().find(|problem| problem.is_error()) {
-            trace.step(self.module.func(id), Invalid(error));
+            trace.step(self.module.func(id), Skipped::Invalid(error));
+        } else if pass.reach.respects_opt_out()
+            && settings.opt_mode == OptMode::Speed
+            && !self.module.func(id).optimizes(settings)
+        {
+            trace.step(self.module.func(id), Skipped::OptedOut);
         } else if self.module.func(id).entry().is_some() {
             let mut editor = Editor::new(&mut self.module, id, settings, &trace);
             (pass.run)(&mut editor);

@@ -1,5 +1,7 @@
 //! Everything about one selected value.
 
+use rustc_hash::FxHashSet;
+
 use super::offsets::Offsets;
 use super::{Ribbon, UseKind, UseView, ValueView};
 use crate::analysis::{InteriorUses, Lexical, LiveRange};
@@ -177,17 +179,35 @@ fn ribbons(func: Func, value: Value) -> Vec<Ribbon> {
             depth,
             stretches,
         });
-        let scopes = func
-            .uses(func.as_used(value))
-            .filter(|&each| match func.opcode(each.user) {
-                Opcode::BeginBorrow | Opcode::LoadBorrow | Opcode::BeginAccess => true,
-                opcode => opcode == Opcode::Borrowed && each.index > 0,
-            });
-        pending.extend(
-            scopes
-                .filter(|_| depth < RIBBON_DEPTH)
-                .filter_map(|each| Some((func[each.user].result()?, depth + 1))),
-        );
+        if depth < RIBBON_DEPTH {
+            pending.extend(
+                scopes_directly_inside(func, value)
+                    .into_iter()
+                    .map(|scope| (scope, depth + 1)),
+            );
+        }
     }
     ribbons
+}
+
+/// The scopes that are opened on a value, or on what is projected from it.
+fn scopes_directly_inside(func: Func, value: Value) -> Vec<Value> {
+    let (mut scopes, mut pending, mut seen) =
+        (Vec::new(), vec![func.as_used(value)], FxHashSet::default());
+    while let Some(outer) = pending.pop() {
+        for operand in func.uses(outer).filter(|each| seen.insert(each.user)) {
+            let result = func[operand.user].result();
+            match func.opcode(operand.user) {
+                Opcode::BeginBorrow | Opcode::LoadBorrow | Opcode::BeginAccess => {
+                    scopes.extend(result)
+                }
+                Opcode::Borrowed if operand.index > 0 => scopes.extend(result),
+                _ if func.operand_ownership(operand) == OperandOwnership::GuaranteedForwarding => {
+                    pending.extend(func.forwarded_results(operand))
+                }
+                _ => pending.extend(result.filter(|&result| func.is_address(result))),
+            }
+        }
+    }
+    scopes
 }

@@ -1,0 +1,248 @@
+//! Removes the copies that a value does not need, and ends lifetimes as early as they may end.
+//!
+//! ```text
+//! %1 = apply %make()          %1 = apply %make()
+//! %2 = copy_value %1     =>   apply %use(%1)
+//! apply %use(%2)              apply %take(%1)
+//! apply %take(%2)
+//! destroy_value %1
+//! ```
+//!
+//! Legal because a value and its copies are one object: it is enough that one of them is alive at
+//! each use, and at each deinit barrier that one of them was alive at.
+//!
+//! The phases come in Swift's order, which the result depends on.
+
+mod borrowed;
+mod dead;
+mod defs;
+mod fold;
+mod moves;
+mod owned;
+mod reach;
+mod rewrite;
+mod scopes;
+mod shrink;
+#[cfg(test)]
+mod tests;
+
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
+
+use crate::analysis::{DeadEnds, Dominators};
+use crate::ir::{Func, Inst, Opcode, Ownership, Value, find_enclosing};
+use crate::trace::{Editor, Narrator, Reason};
+
+pub fn run(editor: &mut Editor) {
+    let func = editor.func();
+    if !func.function.has_ownership {
+        return editor.step(super::NoOwnership);
+    }
+    let (revision, insts): (_, Vec<_>) = (func.function.revision, func.all_insts().collect());
+    let with = |opcode| {
+        insts
+            .iter()
+            .copied()
+            .filter(|&inst| func.opcode(inst) == opcode)
+            .collect::<Vec<_>>()
+    };
+    let (borrows, moves) = (with(Opcode::BeginBorrow), with(Opcode::MoveValue));
+    let arguments: Vec<_> = func
+        .entry()
+        .into_iter()
+        .flat_map(|entry| func.body().arguments(entry))
+        .collect();
+    let mut pass = Propagation::new(editor, &insts);
+
+    borrows
+        .into_iter()
+        .for_each(|borrow| pass.tighten_borrow(borrow));
+    moves
+        .into_iter()
+        .for_each(|each| pass.remove_redundant_move(each));
+    for argument in arguments {
+        pass.canonicalize_owned(argument);
+    }
+    pass.remove_dead();
+    while let Some(argument) = pass.borrowed_arguments.pop() {
+        pass.remove_copies_of_borrowed(argument);
+        pass.remove_dead();
+    }
+    while let Some(root) = pass.owned_roots.pop() {
+        if pass.editor.func().is_defined(root) && pass.canonicalize_owned(root) {
+            pass.note_if_dead(root);
+        }
+    }
+    pass.remove_dead();
+    if editor.func().function.revision != revision {
+        update_borrowed_froms(editor);
+    }
+}
+
+/// What the phases share. None of them changes the control-flow graph.
+struct Propagation<'p, 'e> {
+    editor: &'p mut Editor<'e>,
+    shape: Shape,
+    /// Owned values whose copies and destroys are yet to be looked at, the newest first.
+    owned_roots: IndexSet<Value, FxBuildHasher>,
+    borrowed_arguments: IndexSet<Value, FxBuildHasher>,
+    dead: IndexSet<Inst, FxBuildHasher>,
+    /// Values whose turn the trace has shown; a later turn that changes nothing is left out.
+    narrated: FxHashSet<Value>,
+}
+
+struct Shape {
+    dead_ends: DeadEnds,
+    has_dead_ends: bool,
+    has_accesses: bool,
+    dominators: std::cell::OnceCell<Dominators>,
+}
+
+impl<'p, 'e> Propagation<'p, 'e> {
+    fn new(editor: &'p mut Editor<'e>, insts: &[Inst]) -> Self {
+        let func = editor.func();
+        let dead_ends = DeadEnds::of(&func);
+        let shape = Shape {
+            has_dead_ends: func.blocks().any(|block| dead_ends.contains(block)),
+            dead_ends,
+            has_accesses: insts.iter().any(|&inst| {
+                matches!(
+                    func.opcode(inst),
+                    Opcode::EndAccess | Opcode::EndUnpairedAccess
+                )
+            }),
+            dominators: Default::default(),
+        };
+        let mut pass = Propagation {
+            editor,
+            shape,
+            owned_roots: Default::default(),
+            borrowed_arguments: Default::default(),
+            dead: Default::default(),
+            narrated: Default::default(),
+        };
+        for &inst in insts {
+            let data = &pass.editor.func().body()[inst];
+            match data.opcode {
+                Opcode::CopyValue => pass.queue(data.results[0]),
+                Opcode::DestroyValue => pass.queue(data.operand(0)),
+                _ => {}
+            }
+        }
+        pass
+    }
+
+    /// Gives a turn to the value that `value` is a copy of.
+    fn queue(&mut self, mut value: Value) {
+        let func = self.editor.func();
+        if func.ownership(value) != Ownership::Owned {
+            return;
+        }
+        while let Some(source) = copied_from(func, value) {
+            if func.ownership(source) != Ownership::Owned {
+                if let Some(argument) = borrowed::argument_behind(func, source) {
+                    self.borrowed_arguments.insert(argument);
+                    return;
+                }
+                break;
+            }
+            value = source;
+        }
+        self.owned_roots.insert(value);
+    }
+
+    /// Shrinks a borrow scope, then what it borrows from, for as long as folding makes room for more.
+    fn tighten_borrow(&mut self, borrow: Inst) {
+        for round in 0.. {
+            if !self.editor.func().is_placed(borrow) {
+                return;
+            }
+            let shrank = self.shrink_scope(borrow);
+            let owner = self.editor.func()[borrow].operand(0);
+            if (round > 0 && !shrank) || self.editor.func().ownership(owner) != Ownership::Owned {
+                return;
+            }
+            if !self.canonicalize_owned(owner) && round > 0 {
+                return;
+            }
+            let Some(moved) = self.fold_destroys(borrow) else {
+                return;
+            };
+            self.canonicalize_owned(self.editor.func()[moved].results[0]);
+            self.remove_redundant_move(moved);
+        }
+    }
+}
+
+fn copied_from(func: Func, value: Value) -> Option<Value> {
+    func.defined_by(value, Opcode::CopyValue)
+        .map(|copy| copy.operand(0))
+}
+
+/// Whether `value` is `original`, or a copy of it at any remove.
+fn is_or_copies(func: Func, value: Value, original: Value) -> bool {
+    std::iter::successors(Some(value), |&each| copied_from(func, each)).any(|each| each == original)
+}
+
+/// Instructions that do too little to be worth moving a destroy past.
+fn is_slight(opcode: Opcode) -> bool {
+    use Opcode::*;
+    matches!(
+        opcode,
+        DebugValue
+            | DestroyValue
+            | CopyValue
+            | BeginBorrow
+            | EndBorrow
+            | FunctionRef
+            | Enum
+            | Struct
+    )
+}
+
+/// A branch that now passes a copy leaves the original as what keeps a reborrow alive.
+fn update_borrowed_froms(editor: &mut Editor) {
+    let func = editor.func();
+    let arguments = func.blocks().flat_map(|block| func.body().arguments(block));
+    let phis: Vec<_> = arguments
+        .filter(|&phi| func.borrowed_from(phi).is_some())
+        .collect();
+    let enclosing = find_enclosing(func, &phis);
+    for phi in phis {
+        let func = editor.func();
+        let Some(inst) = func.borrowed_from(phi) else {
+            continue;
+        };
+        let is_listed = |outer| {
+            func[inst]
+                .operand_values()
+                .any(|each| func.through_borrowed_from(each) == func.through_borrowed_from(outer))
+        };
+        let added: Vec<_> = enclosing[&phi]
+            .iter()
+            .filter(|&&outer| !is_listed(outer))
+            .map(|&outer| func.as_used(outer))
+            .collect();
+        if let Some(&outer) = added.first() {
+            editor.update(inst, |data| data.with_operands(added));
+            editor.trace.turn_to(Some(phi));
+            editor.trace.phase("Update borrowed-from");
+            editor.step(NowEnclosed { phi, outer });
+        }
+    }
+}
+
+struct NowEnclosed {
+    phi: Value,
+    outer: Value,
+}
+
+impl Reason for NowEnclosed {
+    fn sentence(&self, say: Narrator) -> String {
+        format!(
+            "{} now keeps {} alive, so its `borrowed … from` lists it.",
+            say.value(self.outer),
+            say.value(self.phi)
+        )
+    }
+}
