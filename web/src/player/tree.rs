@@ -10,7 +10,10 @@ use crate::replay::Frame;
 
 const MAX_NODES: usize = 120;
 const COLUMN: i32 = 104;
-const LEVEL: i32 = 56;
+const LEVEL: i32 = 66;
+/// Room for a name and a note of two lines.
+const NODE_HEIGHT: i32 = 48;
+const NOTE_LINE_CHARACTERS: usize = 17;
 
 /// The middle of each node's top edge. Leaves take a column each, and parents sit over their children.
 fn arrange(nodes: &[TreeNode]) -> Vec<(i32, i32)> {
@@ -45,11 +48,25 @@ fn arrange(nodes: &[TreeNode]) -> Vec<(i32, i32)> {
     places
 }
 
+/// Breaks a note at its first comma, or else at the last space that fits.
+fn two_lines(note: &str) -> [&str; 2] {
+    let mut spaces = note
+        .match_indices(' ')
+        .map(|(index, _)| index)
+        .filter(|_| note.len() > NOTE_LINE_CHARACTERS);
+    let (first, second) = note.split_at(
+        note.find(", ")
+            .or_else(|| spaces.rfind(|&index| index <= NOTE_LINE_CHARACTERS))
+            .unwrap_or(note.len()),
+    );
+    [first, second.trim_start_matches([',', ' '])]
+}
+
 pub(super) fn view(frame: &Frame) -> Html {
     let nodes = &frame.board.tree[..frame.board.tree.len().min(MAX_NODES)];
     let places = arrange(nodes);
     let (width, height) = places.iter().fold((0, 0), |(width, height), &(x, y)| {
-        (width.max(x + COLUMN / 2), height.max(y + 40))
+        (width.max(x + COLUMN / 2), height.max(y + NODE_HEIGHT + 2))
     });
     let cues = frame.current().map_or(&[][..], |step| &step.cues);
     let is_lit = |block: Block| {
@@ -66,7 +83,7 @@ pub(super) fn view(frame: &Frame) -> Html {
             let (above_x, above_y) = places[nodes
                 .iter()
                 .position(|other| Some(other.block) == node.parent)?];
-            Some(format!("M{above_x} {}L{x} {y}", above_y + 36))
+            Some(format!("M{above_x} {}L{x} {y}", above_y + NODE_HEIGHT))
         })
         .collect();
     html! {
@@ -78,9 +95,9 @@ pub(super) fn view(frame: &Frame) -> Html {
                 <path d={branches}/>
                 for (node, (x, y)) in nodes.iter().zip(&places) {
                     <g class={classes!(is_lit(node.block).then_some("lit"))} transform={format!("translate({x} {y})")}>
-                        <rect x="-49" width="98" height="36" rx="6"/>
-                        <text y={if node.note.is_empty() { "22" } else { "15" }}>{&frame.recording.block(node.block).name}</text>
-                        <text class="tree-note" y="29">{&node.note}</text>
+                        <rect x="-49" width="98" height={NODE_HEIGHT.to_string()} rx="6"/>
+                        <text y={if node.note.is_empty() { "28" } else { "15" }}>{&frame.recording.block(node.block).name}</text>
+                        for (y, line) in ["29", "41"].into_iter().zip(two_lines(&node.note)) { <text class="tree-note" {y}>{line}</text> }
                     </g>
                 }
             </svg>

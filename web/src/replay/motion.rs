@@ -87,7 +87,7 @@ impl Motion {
             motion.travels.push(Travel {
                 slot,
                 kind,
-                path: way(recording, slot, from, to),
+                path: way(recording, from, to),
             });
         }
         motion
@@ -110,8 +110,8 @@ impl Motion {
     }
 }
 
-/// Straight within a block, and centred on the edge between neighbouring blocks.
-fn way(recording: &Recording, slot: Slot, from: Place, to: Place) -> Vec<Point> {
+/// Straight within a block, and with the start of its text on the edge between neighbouring blocks.
+fn way(recording: &Recording, from: Place, to: Place) -> Vec<Point> {
     let route = |from: Place, to: Place| {
         recording
             .edge(from.block, to.block)
@@ -123,10 +123,9 @@ fn way(recording: &Recording, slot: Slot, from: Place, to: Place) -> Vec<Point> 
         (_, Some(downward)) => downward.collect(),
         _ => Vec::new(),
     };
-    let half_width = GUTTER + recording.text_width(slot) / 2;
     let mut path = vec![recording.corner(from)];
     path.extend(along.iter().map(|point| Point {
-        x: point.x - half_width,
+        x: point.x - GUTTER,
         y: point.y - ROW_HEIGHT / 2,
     }));
     path.push(recording.corner(to));
