@@ -139,6 +139,12 @@ impl Scene<'_> {
             width,
             height,
         } = self.recording.block_rect(self.listing, block);
+        let old_height = self
+            .motion
+            .map(|motion| self.recording.block_rect(&motion.previous, block).height);
+        let resizing = old_height
+            .filter(|&old| old != height)
+            .map(|old| format!("--old-height:{old}px"));
         let head = format!(
             "M.5 {ROW_HEIGHT}V6.5q0-6 6-6H{}q6 0 6 6V{ROW_HEIGHT}z",
             f64::from(width) - 6.5
@@ -146,7 +152,7 @@ impl Scene<'_> {
         html! {
             <g key={block.as_u32()} class={classes!("block", is_walked.then_some("walked"))}
                 data-block={self.recording.block(block).name.clone()} transform={format!("translate({x} {y})")}>
-                <rect class="box" width={width.to_string()} height={height.to_string()} rx="6"/>
+                <rect class={classes!("box", resizing.is_some().then_some("resizes"))} style={resizing} width={width.to_string()} height={height.to_string()} rx="6"/>
                 <path class="head" d={head}/>
                 <g>{for self.places(block).map(|(slot, place)| self.row(slot, place))}</g>
                 <g>{for self.ribbons(block, height)}</g>
@@ -165,10 +171,12 @@ impl Scene<'_> {
             ribbon.stretches.in_block(block).iter().filter_map(move |stretch| {
                 let top = if stretch.first == Row::Label(block) { 1 } else { middle(stretch.first)? - 4 };
                 let bottom = stretch.last.map_or(Some(height - 1), |last| Some(middle(last)? + 4))?;
+                // Only as a style, not as an attribute, does its growth animate.
+                let length = (bottom - top).max(0);
                 let x = 14 + 5 * ribbon.track.min(TRACKS - 1);
                 Some(html! {
                     <rect class={classes!("ribbon", ribbon.class.clone())} x={x.to_string()} y={top.to_string()}
-                        width="3.5" height={(bottom - top).max(0).to_string()} rx="1.75"/>
+                        width="3.5" height={length.to_string()} rx="1.75" style={format!("y:{top}px;height:{length}px")}/>
                 })
             })
         })

@@ -15,7 +15,7 @@ pub struct Motion {
     pub travels: Vec<Travel>,
     /// Rows whose text changed.
     pub retexted: HashSet<Row>,
-    previous: Listing,
+    pub previous: Listing,
     edited_blocks: HashSet<Block>,
 }
 
