@@ -152,7 +152,7 @@ impl Scene<'_> {
         html! {
             <g key={block.as_u32()} class={classes!("block", is_walked.then_some("walked"))}
                 data-block={self.recording.block(block).name.clone()} transform={format!("translate({x} {y})")}>
-                <rect class={classes!("box", resizing.is_some().then_some("resizes"))} style={resizing} width={width.to_string()} height={height.to_string()} rx="6"/>
+                <rect class={classes!("box", resizing.is_some().then_some("resizes"))} style={resizing.clone()} width={width.to_string()} height={height.to_string()} rx="6"/>
                 <path class="head" d={head}/>
                 <g>{for self.places(block).map(|(slot, place)| self.row(slot, place))}</g>
                 <g>{for self.ribbons(block, height)}</g>
