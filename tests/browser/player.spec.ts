@@ -115,8 +115,8 @@ test("passes can be reordered and removed, and compared under other rules", asyn
 
 test("only what is in view is drawn", async ({ lab, page }) => {
   const chain = Array.from({ length: 2000 }, (_, index) => `bb${index + 1}:\n  br bb${index + 2}\n`).join("");
-  const rows = Array.from({ length: 10_000 }, (_, index) => `  %${index} = tuple ()\n`).join("");
-  await lab.open(linkTo(`sil [ossa] @long : $@convention(thin) () -> () {\nbb0:\n${rows}  br bb1\n${chain}bb2001:\n  return %0\n}\n`));
+  const tuples = Array.from({ length: 10_000 }, (_, index) => `  %${index} = tuple ()\n`).join("");
+  await lab.open(linkTo(`sil [ossa] @long : $@convention(thin) () -> () {\nbb0:\n${tuples}  br bb1\n${chain}bb2001:\n  return %0\n}\n`));
   await expect(lab.after).toContainText("%0 = tuple");
   expect(await page.locator(".graph *").count()).toBeLessThan(2000);
   await lab.after.hover();

@@ -54,8 +54,8 @@ pub fn PipelineBar(props: &PipelineProps) -> Html {
                     on_select={on_action.reform(|index: usize| LaneAction::SetOptMode(OPT_MODES[index].0))}/>
                 if let Some(catalog) = catalog { {rules_selector(props, catalog)} }
             </div>
-            if let Some(info) = catalog.iter().flat_map(|catalog| &catalog.rules).find(|info| info.rules == settings.rules && info.rules != Rules::Current) {
-                <p class="rules-note">{sentence(&info.summary)}</p>
+            if let Some(info) = catalog.iter().flat_map(|catalog| &catalog.rules).find(|info| info.rules == settings.rules) {
+                <p class={classes!("rules-note", (info.rules == Rules::Current).then_some("current"))} title={info.summary.replace('`', "")}>{sentence(&info.summary)}</p>
             }
             if let Some(catalog) = catalog.as_ref().filter(|_| *is_choosing) {
                 <Dialog title="Add a pass" on_close={set_choosing.reform(|()| false)}>{choices(props, catalog, &set_choosing)}</Dialog>

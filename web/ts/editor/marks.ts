@@ -51,7 +51,7 @@ export function diagnostics(problems: Problem[], text: Text, repair: (index: num
   );
 }
 
-/** Each label's words, at the end of its line. */
+/** Each label's words, under its line. */
 export function inlineLabels(problems: Problem[], text: Text): Range<Decoration>[] {
   const lines = new Map<number, Decoration>();
   for (const problem of problems) {
