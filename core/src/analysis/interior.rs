@@ -46,6 +46,9 @@ impl InteriorUses {
                     }
                     _ => from_object(func, operand, ownership),
                 };
+                if is_opaque_to_swift(func, operand) {
+                    found.escape = found.escape.or(Some(operand));
+                }
                 match onward {
                     Onward::Into(values) => {
                         pending.extend(values.into_iter().filter(|&next| seen.insert(next)))
@@ -55,6 +58,15 @@ impl InteriorUses {
             }
         }
         found
+    }
+}
+
+/// Uses that can be followed, but at which Swift's passes give up.
+fn is_opaque_to_swift(func: Func, operand: Use) -> bool {
+    match func.opcode(operand.user) {
+        Opcode::ProjectBox => func.ownership(func.used_value(operand)) == Ownership::Owned,
+        Opcode::RefToUnowned => true,
+        _ => func.is_on_stack_closure(operand.user),
     }
 }
 

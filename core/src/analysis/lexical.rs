@@ -13,18 +13,31 @@ pub enum Lexical {
     Unknown(Value),
 }
 
+/// How far back to look; each includes those before it.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Through {
+    Phis,
+    Forwarding,
+    Moves,
+}
+
 impl Func<'_> {
     /// Of the value itself; a phi is lexical if anything that flows into it is.
     pub fn lexical(self, value: Value) -> Lexical {
-        self.first_lexical(value, false)
+        self.first_lexical(value, Through::Phis)
     }
 
     /// Also of what the value is forwarded or borrowed from, whose lifetime it continues.
     pub fn lexical_source(self, value: Value) -> Lexical {
-        self.first_lexical(value, true)
+        self.first_lexical(value, Through::Forwarding)
     }
 
-    fn first_lexical(self, value: Value, follows_forwarding: bool) -> Lexical {
+    /// Also of what it is moved from. A move ends a lexical lifetime, yet Swift's hoisting passes look through it.
+    pub fn lexical_origin(self, value: Value) -> Lexical {
+        self.first_lexical(value, Through::Moves)
+    }
+
+    fn first_lexical(self, value: Value, through: Through) -> Lexical {
         let (mut pending, mut seen, mut answer) = (
             smallvec::SmallVec::<[_; 4]>::from_elem(value, 1),
             FxHashSet::default(),
@@ -41,13 +54,18 @@ impl Func<'_> {
             let maker = self
                 .defining_inst(next)
                 .or_else(|| self.producing_terminator(next));
-            if let Some(maker) = maker.filter(|_| follows_forwarding) {
+            if let Some(maker) = maker.filter(|_| through >= Through::Forwarding) {
                 let opcode = self.opcode(maker);
                 match opcode {
                     Opcode::BeginBorrow
                     | Opcode::Borrowed
                     | Opcode::StructExtract
                     | Opcode::TupleExtract => {
+                        sources.extend(self.operands(maker).next());
+                    }
+                    Opcode::MoveValue | Opcode::EndInitLetRef | Opcode::BeginDeallocRef
+                        if through == Through::Moves =>
+                    {
                         sources.extend(self.operands(maker).next());
                     }
                     // Swift counts the base of a `mark_dependence` too.

@@ -8,7 +8,8 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::lifetime::Hold;
+use super::lifetime::{Hold, Lifetime};
+use crate::analysis::LiveRange;
 use crate::ir::{Block, Flag, Func, Inst, InstData, Opcode, Position, Row, Value};
 use crate::trace::{Editor, Narrator, Reason, Role};
 
@@ -27,6 +28,23 @@ pub enum LandingKind {
     Stays { is_dead_end: bool },
     /// The lifetime already ends there, so it is removed.
     Absorbs,
+}
+
+impl Landing {
+    /// One wherever `lifetime` stops short of `whole`, the range that it had so far.
+    pub fn all(func: Func, lifetime: &Lifetime, whole: &LiveRange) -> Vec<Landing> {
+        let stops = lifetime
+            .stops(func, whole)
+            .into_iter()
+            .filter(|stop| whole.is_live_after(&func, stop.below));
+        stops
+            .map(|stop| Landing {
+                below: stop.below,
+                hold: stop.hold,
+                kind: LandingKind::Stays { is_dead_end: false },
+            })
+            .collect()
+    }
 }
 
 /// `ending` is what climbs, such as `destroy_value %1`: it is also inserted wherever none arrives.

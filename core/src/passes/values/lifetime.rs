@@ -199,6 +199,7 @@ impl Lifetime {
                         .successors()
                         .for_each(|block| enter(&mut stops, block, hold));
                 }
+
                 _ => stops.push(Stop { below, hold }),
             }
         }

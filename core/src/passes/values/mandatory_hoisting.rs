@@ -10,10 +10,10 @@
 //! Legal because the language promises a temporary no more than its uses. It is the one pass that
 //! takes a destroy past deinit barriers, so both kinds of build run deinits at the same points.
 
-use super::climb::{Landing, LandingKind, climb};
+use super::climb::{Landing, climb};
 use super::lifetime::{Hold, Lifetime};
 use crate::analysis::{InteriorUses, Lexical, LiveRange};
-use crate::ir::{Flag, Func, Inst, InstData, Opcode, Ownership, Value};
+use crate::ir::{Func, Inst, InstData, Opcode, Ownership, Value};
 use crate::trace::{Cue, Editor, Narrator, Reason, Recorder, Role};
 
 pub fn run(editor: &mut Editor) {
@@ -91,28 +91,7 @@ fn plan(
         lifetime.cover_open_accesses(func, destroys);
     }
     let whole = LiveRange::of(&func, definition, func.users(value));
-    let lasting = LiveRange::of(
-        &func,
-        definition,
-        destroys
-            .iter()
-            .copied()
-            .filter(|&destroy| !func[destroy].has(Flag::DeadEnd)),
-    );
-    let stops = lifetime
-        .stops(func, &whole)
-        .into_iter()
-        .filter(|stop| whole.is_live_after(&func, stop.below));
-    let landings: Vec<_> = stops
-        .map(|stop| {
-            let is_dead_end = !lasting.is_live_after(&func, stop.below);
-            Landing {
-                below: stop.below,
-                hold: stop.hold,
-                kind: LandingKind::Stays { is_dead_end },
-            }
-        })
-        .collect();
+    let landings = Landing::all(func, &lifetime, &whole);
 
     trace.show(|| [lifetime.cue()]);
     let is_in_place = |landing: &Landing| {
@@ -146,7 +125,7 @@ fn users_if_eligible(func: Func, value: Value, trace: &Recorder) -> Result<Vec<I
         Some(false) => return Err(Why::Noncopyable(value)),
         None => return Err(Why::UnknownType(value)),
     }
-    match func.lexical_source(value) {
+    match func.lexical_origin(value) {
         Lexical::No => {}
         Lexical::Unknown(source) => return Err(Why::UnknownType(source)),
         Lexical::Yes(source) => {
@@ -192,7 +171,7 @@ impl Reason for Why {
                 format!("{} is lexical: it lives as long as its variable does, so its destroy stays.", say.value(value))
             }
             Why::Lexical { value, source } => {
-                format!("{} continues the lexical lifetime of {}, so its destroy stays.", say.value(value), say.value(source))
+                format!("{} takes over from the lexical {}, so its destroy stays.", say.value(value), say.value(source))
             }
             Why::Escapes { value, through } => {
                 format!("{} may leave something depending on {} that the pass cannot follow, so its destroy stays.", say.inst_in_block(through), say.value(value))

@@ -91,11 +91,12 @@ fn is_dead(func: Func, inst: Inst, optimizes: bool) -> bool {
         && !func.has_side_effects(inst)
         && !matches!(data.opcode, MarkUninitialized | Borrowed)
         && !opens_a_type(data.opcode)
-    {
-        return data
+        && data
             .results
             .iter()
-            .all(|&result| func.ownership(result) != Ownership::Owned);
+            .all(|&result| func.ownership(result) != Ownership::Owned)
+    {
+        return true;
     }
     let is_fixed = |&result: &Value| {
         func.lexical(result) != Lexical::No

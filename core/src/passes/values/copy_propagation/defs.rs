@@ -3,8 +3,7 @@
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
-use super::scopes::scope_ends;
-use crate::analysis::InteriorUses;
+use super::scopes::{address_uses, escapes_at, scope_ends};
 use crate::ir::{Block, Func, Inst, Opcode, OperandOwnership, Row, Use, Value};
 use crate::passes::values::lifetime::{Hold, Lifetime, RANGE};
 use crate::settings::Rules;
@@ -226,6 +225,7 @@ impl Traversal<'_> {
         use OperandOwnership::*;
         let (func, user) = (self.func, operand.user);
         Ok(match func.operand_ownership(operand) {
+            _ if escapes_at(func, operand) => return Err(Obstacle::Escapes(user)),
             NonUse => Meaning::Nothing,
             ForwardingUnowned | PointerEscape | Unknown => return Err(Obstacle::Escapes(user)),
             TrivialUse
@@ -253,16 +253,10 @@ impl Traversal<'_> {
             }
             InteriorPointer | AnyInteriorPointer => {
                 let inside =
-                    InteriorUses::of(func, func[user].result().ok_or(Obstacle::Escapes(user))?);
+                    address_uses(func, operand).map_err(|escape| Obstacle::Escapes(escape.user))?;
                 inside
-                    .escape
-                    .map_or(Ok(()), |escape| Err(Obstacle::Escapes(escape.user)))?;
-                inside
-                    .uses
-                    .iter()
-                    .map(|each| each.user)
-                    .chain([user])
-                    .for_each(|each| self.need(each, false));
+                    .into_iter()
+                    .for_each(|each| self.need(each.user, false));
                 Meaning::Scope
             }
             // Where the branch also takes the owner, the borrow goes on under the owner's phi.

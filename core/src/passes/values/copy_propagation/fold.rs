@@ -97,6 +97,7 @@ impl Propagation<'_, '_> {
             trace.mark(first.user, Role::Subject);
             calls.push(first.user);
         }
+
         self.note_if_dead(borrowed);
         self.editor.step(Folded {
             borrow,

@@ -16,6 +16,7 @@
 mod borrowed;
 mod dead;
 mod defs;
+mod enclosing;
 mod fold;
 mod moves;
 mod owned;
@@ -30,8 +31,8 @@ use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use crate::analysis::{DeadEnds, Dominators};
-use crate::ir::{Func, Inst, Opcode, Ownership, Value, find_enclosing};
-use crate::trace::{Editor, Narrator, Reason};
+use crate::ir::{Func, Inst, Opcode, Ownership, Value};
+use crate::trace::Editor;
 
 pub fn run(editor: &mut Editor) {
     let func = editor.func();
@@ -75,7 +76,7 @@ pub fn run(editor: &mut Editor) {
     }
     pass.remove_dead();
     if editor.func().function.revision != revision {
-        update_borrowed_froms(editor);
+        enclosing::update(editor);
     }
 }
 
@@ -198,51 +199,4 @@ fn is_slight(opcode: Opcode) -> bool {
             | Enum
             | Struct
     )
-}
-
-/// A branch that now passes a copy leaves the original as what keeps a reborrow alive.
-fn update_borrowed_froms(editor: &mut Editor) {
-    let func = editor.func();
-    let arguments = func.blocks().flat_map(|block| func.body().arguments(block));
-    let phis: Vec<_> = arguments
-        .filter(|&phi| func.borrowed_from(phi).is_some())
-        .collect();
-    let enclosing = find_enclosing(func, &phis);
-    for phi in phis {
-        let func = editor.func();
-        let Some(inst) = func.borrowed_from(phi) else {
-            continue;
-        };
-        let is_listed = |outer| {
-            func[inst]
-                .operand_values()
-                .any(|each| func.through_borrowed_from(each) == func.through_borrowed_from(outer))
-        };
-        let added: Vec<_> = enclosing[&phi]
-            .iter()
-            .filter(|&&outer| !is_listed(outer))
-            .map(|&outer| func.as_used(outer))
-            .collect();
-        if let Some(&outer) = added.first() {
-            editor.update(inst, |data| data.with_operands(added));
-            editor.trace.turn_to(Some(phi));
-            editor.trace.phase("Update borrowed-from");
-            editor.step(NowEnclosed { phi, outer });
-        }
-    }
-}
-
-struct NowEnclosed {
-    phi: Value,
-    outer: Value,
-}
-
-impl Reason for NowEnclosed {
-    fn sentence(&self, say: Narrator) -> String {
-        format!(
-            "{} now keeps {} alive, so its `borrowed … from` lists it.",
-            say.value(self.outer),
-            say.value(self.phi)
-        )
-    }
 }

@@ -1,8 +1,11 @@
 //! Removes a `move_value` that separates two lifetimes with the same rules.
 
+use rustc_hash::FxHashSet;
+
 use super::Propagation;
-use crate::analysis::{InteriorUses, Lexical};
-use crate::ir::{Flag, Func, Inst, Opcode, Ownership, Value};
+use super::scopes::{address_uses, escapes_at};
+use crate::analysis::Lexical;
+use crate::ir::{Flag, Func, Inst, OperandOwnership, Ownership, Value};
 use crate::trace::{Narrator, Reason, Role};
 
 impl Propagation<'_, '_> {
@@ -35,21 +38,17 @@ enum Verdict {
     Redundant,
     StartsLexical,
     EndsLexical,
-    MarksVariable,
+
     FencesEscape,
     Unknown(Value),
 }
 
 fn judge(func: Func, inst: Inst) -> Verdict {
     let (source, moved) = (func[inst].operand(0), func[inst].results[0]);
-    let source_is_variable = func
-        .defined_by(source, Opcode::MoveValue)
-        .is_some_and(|earlier| earlier.has(Flag::VarDecl));
     match (func.lexical(source), func[inst].has(Flag::Lexical)) {
         (Lexical::Unknown(unknown), _) => Verdict::Unknown(unknown),
         (Lexical::No, true) => Verdict::StartsLexical,
         (Lexical::Yes(_), false) => Verdict::EndsLexical,
-        _ if func[inst].has(Flag::VarDecl) != source_is_variable => Verdict::MarksVariable,
         // A lifetime that only the move ends could not be shortened anyway.
         _ if !escapes(func, source)
             && func
@@ -65,14 +64,35 @@ fn judge(func: Func, inst: Inst) -> Verdict {
     }
 }
 
+/// Whether a pointer escapes from the value, from what flows into it, or from a borrow of either.
 fn escapes(func: Func, value: Value) -> bool {
-    let incoming = func
+    let mut pending: Vec<_> = func
         .incoming(value)
         .into_iter()
-        .map(|each| func.used_value(each));
-    incoming
+        .map(|each| func.used_value(each))
         .chain([value])
-        .any(|each| InteriorUses::of(func, each).escape.is_some())
+        .collect();
+    let mut seen = FxHashSet::default();
+    while let Some(next) = pending.pop() {
+        for operand in func.uses(next) {
+            let onward = match func.operand_ownership(operand) {
+                _ if escapes_at(func, operand) => return true,
+                OperandOwnership::InteriorPointer | OperandOwnership::AnyInteriorPointer
+                    if address_uses(func, operand).is_err() =>
+                {
+                    return true;
+                }
+                OperandOwnership::Borrow => func[operand.user].results.clone(),
+                OperandOwnership::GuaranteedForwarding => func.forwarded_results(operand),
+                OperandOwnership::Reborrow | OperandOwnership::ForwardingConsume => {
+                    func.phi_for(operand).into_iter().collect()
+                }
+                _ => continue,
+            };
+            pending.extend(onward.into_iter().filter(|&each| seen.insert(each)));
+        }
+    }
+    false
 }
 
 struct Judged {
@@ -94,9 +114,6 @@ impl Reason for Judged {
             Verdict::EndsLexical => {
                 format!("The move into {moved} stays: it ends the lexical lifetime of {source}.")
             }
-            Verdict::MarksVariable => format!(
-                "The move into {moved} stays: only one of {source} and {moved} is a variable."
-            ),
             Verdict::FencesEscape => format!(
                 "The move into {moved} stays: a pointer escapes from only one of {source} and {moved}, and the other can still be optimized."
             ),

@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use super::Propagation;
 use super::defs::DefKind;
 use super::owned::Plan;
+use crate::analysis::LiveRange;
 use crate::ir::{Func, Inst, InstData, Opcode, Row, Use, Value};
 use crate::passes::values::climb::{LandingKind, climb};
 use crate::trace::{Narrator, Reason, Role};
@@ -34,20 +35,36 @@ impl Plan {
             .map(|def| def.value)
     }
 
+    /// The new lifetime, as far as the destroys that stay.
+    fn alive(&self, func: Func) -> LiveRange {
+        let mut alive = self.family.lifetime.needed.clone();
+        self.finals
+            .iter()
+            .for_each(|&end| alive.extend_to(&func, end));
+        alive
+    }
+
     /// The `debug_value`s that the new lifetime does not reach.
     fn stranded(&self, func: Func) -> Vec<Inst> {
-        let mut alive = self.family.lifetime.needed.clone();
-        if !self.family.debug_uses.is_empty() {
-            self.finals
-                .iter()
-                .for_each(|&end| alive.extend_to(&func, end));
-        }
+        let alive = std::cell::LazyCell::new(|| self.alive(func));
         self.family
             .debug_uses
             .iter()
             .copied()
             .filter(|&debug| !alive.contains(&func, debug))
             .collect()
+    }
+
+    /// A landing right below an instruction that is about to go is then below the one above.
+    fn unanchor(&mut self, func: Func, going: Inst) {
+        // Only a hold that is not a use can rest on a copy or a destroy.
+        if self.family.lifetime.hold_at(going).is_some() {
+            let anchored = self
+                .landings
+                .iter_mut()
+                .filter(|landing| landing.below == Row::Inst(going));
+            anchored.for_each(|landing| landing.below = func.row_above(func.before(going)));
+        }
     }
 
     pub fn changes_anything(&self, func: Func) -> bool {
@@ -83,40 +100,42 @@ fn reused_for(func: Func, copy: Value, needing: &[Use]) -> Option<Use> {
 }
 
 impl Propagation<'_, '_> {
-    pub fn rewrite(&mut self, plan: Plan) {
-        let (root, trace) = (plan.family.root, self.editor.trace);
-        trace.phase("Owned values: rewrite");
-        for debug in plan.stranded(self.editor.func()) {
-            self.remove_noting_dead(debug);
-            self.editor.step(Rewrite::Stranded(root));
-        }
-        let mut claimed = FxHashSet::default();
-        for def in plan.owned_defs() {
-            let needing = plan.needing_copies(self.editor.func(), def, &mut claimed);
-            self.rewrite_def(def, root, &needing);
-        }
-
-        let func = self.editor.func();
-        let kept: FxHashSet<_> = plan.landings.iter().map(|landing| landing.below).collect();
-        let mut movers: Vec<_> = plan
+    pub fn rewrite(&mut self, mut plan: Plan) {
+        let (func, root) = (self.editor.func(), plan.family.root);
+        self.editor.trace.phase("Owned values: rewrite");
+        let mut ending: Vec<_> = plan
             .family
             .destroys
             .iter()
             .copied()
-            .filter(|&destroy| !kept.contains(&Row::Inst(destroy)))
+            .filter(|destroy| !plan.finals.contains(destroy))
             .collect();
-        movers.sort_by_key(|&destroy| (func.block_of(destroy), func.rank(destroy)));
-        let mut alive = plan.family.lifetime.needed.clone();
-        plan.finals
-            .iter()
-            .for_each(|&end| alive.extend_to(&func, end));
-        let (early, movers): (Vec<_>, Vec<_>) = movers
+        ending.sort_by_key(|&destroy| (func.block_of(destroy), func.rank(destroy)));
+        let alive = plan.alive(func);
+        let (early, movers): (Vec<_>, Vec<_>) = ending
             .into_iter()
             .partition(|&destroy| alive.contains(&func, destroy));
+        for debug in plan.stranded(func) {
+            self.remove_noting_dead(debug);
+            self.editor.step(Rewrite::Stranded(root));
+        }
+        let mut claimed = FxHashSet::default();
+        for def in plan.owned_defs().collect::<Vec<_>>() {
+            let func = self.editor.func();
+            let needing = plan.needing_copies(func, def, &mut claimed);
+            if let Some(copy) = func
+                .defining_inst(def)
+                .filter(|_| def != root && reused_for(func, def, &needing).is_none())
+            {
+                plan.unanchor(func, copy);
+            }
+            self.rewrite_def(def, root, &needing);
+        }
         if !early.is_empty() {
-            early
-                .iter()
-                .for_each(|&destroy| self.editor.remove(destroy));
+            for &destroy in &early {
+                plan.unanchor(self.editor.func(), destroy);
+                self.editor.remove(destroy);
+            }
             self.editor.step(Rewrite::EarlyDestroys {
                 root,
                 count: early.len(),

@@ -2,26 +2,43 @@
 
 use rustc_hash::FxHashSet;
 
+use super::scopes::{address_uses, escapes_at, last_scope_ends};
 use super::{Propagation, is_or_copies};
-use crate::analysis::{InteriorUses, LiveRange};
+use crate::analysis::LiveRange;
 use crate::ir::{Func, Inst, InstData, Opcode, OperandOwnership, Row, Use, Value};
-use crate::passes::values::climb::{Landing, LandingKind, climb};
+use crate::passes::values::climb::{Landing, climb};
 use crate::passes::values::lifetime::{Hold, Lifetime};
 use crate::trace::{Narrator, Reason, Role};
 
-/// The uses of a borrow and of its copies, the copies themselves aside; or else one that escapes.
+/// What needs a borrow, its projections or their copies; or else a use that escapes.
+/// A copy of the borrow itself needs nothing, since it could as well copy the owner.
 pub fn uses_with_copies(func: Func, borrowed: Value) -> Result<Vec<Use>, Use> {
-    let (mut uses, mut pending) = (Vec::new(), vec![borrowed]);
-    while let Some(value) = pending.pop() {
-        let interior = InteriorUses::of(func, value);
-        interior.escape.map_or(Ok(()), Err)?;
-        for operand in interior.uses {
-            match func.opcode(operand.user) {
-                Opcode::CopyValue if func.used_value(operand) == value => {
-                    pending.push(func[operand.user].results[0])
+    use OperandOwnership::*;
+    let (mut uses, mut pending) = (Vec::new(), vec![(borrowed, true)]);
+    let mut seen = FxHashSet::default();
+    while let Some((value, is_whole)) = pending.pop() {
+        for operand in func.uses(value) {
+            let data = &func[operand.user];
+            match (data.opcode, func.operand_ownership(operand)) {
+                (Opcode::CopyValue, _) => {
+                    pending.push((data.results[0], is_whole));
+                    uses.extend((!is_whole).then_some(operand));
                 }
-                _ if func.operand_ownership(operand) == OperandOwnership::ForwardingUnowned => {
-                    return Err(operand);
+                _ if escapes_at(func, operand) => return Err(operand),
+                (Opcode::Br, _) => return Err(operand),
+                (_, NonUse) => {}
+                (_, Borrow) => uses.extend(last_scope_ends(func, operand).ok_or(operand)?),
+                (_, InteriorPointer | AnyInteriorPointer) => {
+                    uses.extend(address_uses(func, operand)?)
+                }
+                (_, GuaranteedForwarding) => {
+                    pending.extend(
+                        func.forwarded_results(operand)
+                            .into_iter()
+                            .filter(|&part| seen.insert(part))
+                            .map(|part| (part, false)),
+                    );
+                    uses.push(operand);
                 }
                 _ => uses.push(operand),
             }
@@ -84,17 +101,20 @@ impl Propagation<'_, '_> {
             );
             true
         });
-        let stops = lifetime
-            .stops(func, &whole)
-            .into_iter()
-            .filter(|stop| whole.is_live_after(&func, stop.below));
-        let landings: Vec<_> = stops
-            .map(|stop| Landing {
-                below: stop.below,
-                hold: stop.hold,
-                kind: LandingKind::Stays { is_dead_end: false },
-            })
-            .collect();
+        let mut landings = Landing::all(func, &lifetime, &whole);
+        // Passing only copies gains nothing, so such an `end_borrow` stays.
+        let (is_copy, is_end): (FxHashSet<_>, FxHashSet<_>) =
+            (copies.iter().collect(), ends.iter().collect());
+        for landing in &mut landings {
+            let mut following =
+                std::iter::successors(func.after(landing.below).before, |&inst| func.next(inst));
+            if let Some(end) = following
+                .find(|inst| !is_copy.contains(inst))
+                .filter(|inst| is_end.contains(inst))
+            {
+                landing.below = func.row_above(func.before(end));
+            }
+        }
 
         trace.show(|| [lifetime.cue()]);
         for &copy in &copies {
@@ -116,6 +136,7 @@ impl Propagation<'_, '_> {
             &ends,
             &landings,
         );
+
         if changed {
             self.note_if_dead(borrowed);
         }
