@@ -1,5 +1,7 @@
 //! The command line. As in `sil-opt`, an option takes one dash or two, and passes run in the order given.
 
+use std::num::NonZeroUsize;
+
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Arg, ArgAction, CommandFactory, FromArgMatches, Parser};
 use ossa::passes;
@@ -22,7 +24,7 @@ pub struct Arguments {
     pub output: Option<String>,
 
     /// -Onone or -O
-    #[arg(long, default_value = "none", value_parser = one_of::<OptMode>())]
+    #[arg(long, default_value = "speed", value_parser = one_of::<OptMode>())]
     opt_mode: OptMode,
 
     /// The optimizer's rules as they stood before one of Swift's pull requests
@@ -32,6 +34,42 @@ pub struct Arguments {
     /// Print each step's narration, as comments above the module
     #[arg(long)]
     pub explain: bool,
+
+    /// Interpret a function after the passes, and print one event a line
+    #[arg(long, value_name = "FUNCTION", group = "action")]
+    pub run: Option<String>,
+
+    /// Take another option at one of the run's numbered choices, as in 2=bb3
+    #[arg(long, value_name = "NUMBER=OPTION", requires = "run", value_parser = numbered_option)]
+    pub choose: Vec<(NonZeroUsize, String)>,
+
+    /// Compare the behaviour of each function before and after the passes
+    #[arg(long, group = "action")]
+    pub check: bool,
+
+    /// Compare with this text instead, once the passes have run on it
+    #[arg(long, value_name = "FILE", requires = "check")]
+    pub against: Option<String>,
+
+    /// Check only this function, changed or not
+    #[arg(long, value_name = "FUNCTION", requires = "check")]
+    pub function: Option<String>,
+
+    /// How many combinations of choices to check for each function
+    #[arg(long, value_name = "COUNT", requires = "check")]
+    pub runs: Option<NonZeroUsize>,
+
+    /// How many instructions one run may take
+    #[arg(long, value_name = "COUNT")]
+    pub fuel: Option<u64>,
+
+    /// Print a permalink to this input and these passes
+    #[arg(long, value_name = "BASE_URL", group = "action", num_args = 0..=1, default_missing_value = "")]
+    pub link: Option<String>,
+
+    /// List the function bodies that a compiler log prints around its passes
+    #[arg(long, group = "action")]
+    pub list_snapshots: bool,
 
     /// Accepted as by sil-opt; no result depends on it
     #[arg(long, value_name = "NAME")]
@@ -50,6 +88,12 @@ where
     T: VariantNames + std::str::FromStr<Err = strum::ParseError> + Clone + Send + Sync + 'static,
 {
     PossibleValuesParser::new(T::VARIANTS).try_map(|name| name.parse::<T>())
+}
+
+fn numbered_option(text: &str) -> Result<(NonZeroUsize, String), &'static str> {
+    let parts = text.split_once('=');
+    let parsed = parts.and_then(|(number, option)| Some((number.parse().ok()?, option.into())));
+    parsed.ok_or("expected a choice's number from 1, then =, then an option")
 }
 
 impl Arguments {

@@ -1,12 +1,17 @@
 //! `ossa-opt`: verifies SIL, runs passes on it, and prints it, as `sil-opt` does.
 
 mod arguments;
+mod behaviour;
+mod input;
 mod report;
 
 use std::io::{self, Write};
+use std::mem::ManuallyDrop;
 use std::process::ExitCode;
 
 use arguments::Arguments;
+use behaviour::{write_check, write_run};
+use input::Input;
 use ossa::passes::{self, Optimizer};
 use ossa::syntax;
 use report::Reporter;
@@ -30,24 +35,42 @@ fn unreadable(message: impl std::fmt::Display) -> Failure {
 }
 
 fn run(arguments: &Arguments) -> Result<(), Failure> {
-    let path = &arguments.file;
-    let text = if path == "-" {
-        io::read_to_string(io::stdin())
-    } else {
-        std::fs::read_to_string(path)
-    };
-    let text = text.map_err(|error| unreadable(format_args!("cannot read {path}: {error}")))?;
-    let reporter = Reporter { path, text: &text };
-    let parsed = syntax::parse(&text);
-    parsed
-        .diagnostics
-        .iter()
-        .for_each(|diagnostic| reporter.print(diagnostic, None));
-    if !parsed.is_readable() {
-        return Err(Failure::Unreadable);
+    if arguments.list_snapshots {
+        return write(arguments, &[&input::list_snapshots(&arguments.file)?]);
     }
-    let mut optimizer = Optimizer::new(parsed.module);
-    let mut is_valid = verify(&mut optimizer, &reporter, None);
+    let first = Input::read(&arguments.file)?;
+    if let Some(base) = &arguments.link {
+        return write(arguments, &[&first.link(base, arguments.settings())?]);
+    }
+    let second = arguments.against.as_deref().map(Input::read).transpose()?;
+    let mut optimizer = Optimizer::new(first.parse()?);
+    let mut is_valid = verify(&mut optimizer, &first.reporter(), None);
+    let original = arguments.check.then(|| optimizer.module.clone());
+    if let Some(second) = &second {
+        optimizer = Optimizer::new(second.parse()?);
+        is_valid &= verify(&mut optimizer, &second.reporter(), None);
+    }
+    let reporter = second.as_ref().unwrap_or(&first).reporter();
+    let narration = optimize(&mut optimizer, arguments, &reporter, &mut is_valid);
+    // The process is about to end, and freeing a large module takes as long as a pass.
+    let module = &ManuallyDrop::new(optimizer).module;
+    if let Some(name) = &arguments.run {
+        write_run(arguments, &narration, module, name, &reporter)?;
+    } else if let Some(original) = original {
+        write_check(arguments, &narration, original, module)?;
+    } else if is_valid || arguments.explain {
+        write(arguments, &[&narration, &syntax::print_module(module)])?;
+    }
+    is_valid.then_some(()).ok_or(Failure::Invalid)
+}
+
+/// Runs the passes, and gives their narration if it is asked for.
+fn optimize(
+    optimizer: &mut Optimizer,
+    arguments: &Arguments,
+    reporter: &Reporter,
+    is_valid: &mut bool,
+) -> String {
     let (settings, mut narration) = (arguments.settings(), String::new());
     for pass in settings.passes.iter().filter_map(|flag| passes::find(flag)) {
         for (id, steps) in optimizer.run(pass, &settings, |_| arguments.explain) {
@@ -63,21 +86,9 @@ fn run(arguments: &Arguments) -> Result<(), Failure> {
             }
         }
         // Each pass verifies its input anyway, so checking its output costs nothing more.
-        is_valid = is_valid && verify(&mut optimizer, &reporter, Some(pass.flag));
+        *is_valid = *is_valid && verify(optimizer, reporter, Some(pass.flag));
     }
-    if is_valid || arguments.explain {
-        write(
-            arguments,
-            &[&narration, &syntax::print_module(&optimizer.module)],
-        )?;
-    }
-    // The process is about to end, and freeing a large module takes as long as a pass.
-    std::mem::forget(optimizer);
-    if is_valid {
-        Ok(())
-    } else {
-        Err(Failure::Invalid)
-    }
+    narration
 }
 
 /// Prints the input's problems, or the errors that a pass brought in. Gives whether there is no error.
