@@ -9,7 +9,7 @@ use super::value::{Shape, Val};
 use crate::ir::{Func, Inst, Module, Opcode::*, Stage};
 
 /// Whether the text is what `swiftc -O` hands to LLVM: canonical, its ownership lowered, and with
-/// the effects that only the optimizer computes.
+/// effects on most functions. `-Onone` leaves them only on what it clones from the library.
 pub fn is_optimized(module: &Module) -> bool {
     let own = || {
         module
@@ -19,7 +19,11 @@ pub fn is_optimized(module: &Module) -> bool {
     };
     module.stage != Stage::Raw
         && own().all(|func| !func.function.has_ownership)
-        && own().any(|func| !func.function.effects.is_empty())
+        && own()
+            .filter(|func| !func.function.effects.is_empty())
+            .count()
+            * 2
+            > own().count()
 }
 
 /// Whether a release can move up past the instruction.
