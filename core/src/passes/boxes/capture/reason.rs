@@ -215,6 +215,8 @@ impl Refusal {
                 say.function(callee),
                 match func.module.func(callee).opcode(inside) {
                     Opcode::Store | Opcode::Assign => "writes to it",
+                    Opcode::Load => "takes the value out of it",
+                    opcode if opcode.is_apply() => "hands it on to code that might write to it",
                     _ => "is not a plain load of the value or of one struct field",
                 }
             ),

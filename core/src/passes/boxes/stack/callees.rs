@@ -101,6 +101,8 @@ pub struct Clones {
     specializations: Specializations,
     /// By original.
     made: FxHashMap<FuncId, FuncId>,
+    /// Those that did not exist before.
+    pub new: Vec<FuncId>,
     pub is_mandatory: bool,
 }
 
@@ -115,6 +117,10 @@ impl Clones {
         let made = (specializations.keys().copied()).zip(declared.iter().map(|&(clone, _)| clone));
         let clones = Clones {
             made: made.collect(),
+            new: (declared
+                .iter()
+                .filter_map(|&(clone, is_new)| is_new.then_some(clone)))
+            .collect(),
             specializations,
             is_mandatory,
         };
@@ -124,6 +130,10 @@ impl Clones {
             }
         }
         clones
+    }
+
+    pub fn originals(&self) -> impl Iterator<Item = FuncId> {
+        self.specializations.keys().copied()
     }
 
     /// Shows each function that the box reaches beside its clone.

@@ -17,14 +17,13 @@ mod callees;
 mod escape;
 mod lifetime;
 mod reason;
+mod rehearsal;
 mod rewrite;
 #[cfg(test)]
 mod tests;
 
 use super::family::allocated_boxes;
-use super::repair_nesting;
 use crate::ir::Value;
-use crate::settings::OptMode;
 use crate::trace::Editor;
 use callees::Clones;
 use escape::Walk;
@@ -38,13 +37,7 @@ struct Candidate {
 }
 
 pub fn run(editor: &mut Editor) {
-    // Without optimization, `sil-opt` runs each pass it is given as a mandatory one.
-    if editor.optimizes() || editor.settings.opt_mode == OptMode::None {
-        promote_boxes(editor, false);
-    } else if let Some(&boxed) = allocated_boxes(editor.func()).first() {
-        editor.trace.turn_to(Some(boxed));
-        editor.step(reason::Why::NotOptimized);
-    }
+    promote_boxes(editor, false);
 }
 
 pub fn run_mandatory(editor: &mut Editor) {
@@ -70,17 +63,18 @@ fn promote_boxes(editor: &mut Editor, is_mandatory: bool) {
             });
         }
     }
-    let specializations = callees::settle(editor, &mut candidates);
-    if candidates.is_empty() {
-        return;
+    for is_last_try in [false, true] {
+        let specializations = callees::settle(editor, &mut candidates);
+        if candidates.is_empty() {
+            return;
+        }
+        let clones = Clones::make(editor, specializations, is_mandatory);
+        if rehearsal::succeeds(editor, &clones, &mut candidates, is_last_try) {
+            if is_mandatory {
+                editor.superseded.extend(clones.originals());
+            }
+            return rewrite::move_all(editor, &clones, &candidates);
+        }
+        editor.superseded.extend(clones.new);
     }
-    if is_mandatory {
-        editor.superseded.extend(specializations.keys());
-    }
-    let clones = Clones::make(editor, specializations, is_mandatory);
-    trace.phase("Move to the stack");
-    for candidate in &candidates {
-        rewrite::move_to_stack(editor, &clones, candidate);
-    }
-    repair_nesting(editor);
 }

@@ -15,7 +15,6 @@ pub enum Escape {
 }
 
 pub enum Why {
-    NotOptimized,
     UnknownContents {
         boxed: Value,
     },
@@ -59,13 +58,16 @@ pub enum Why {
         callee: FuncId,
         other: Located<Value>,
     },
+    InvalidSlot {
+        boxed: Value,
+        error: Diagnostic,
+    },
     Cloned {
         boxed: Value,
         original: FuncId,
     },
     Moved {
         boxed: Value,
-        slot: Value,
         destroys: bool,
     },
 }
@@ -82,9 +84,6 @@ impl Reason for Why {
             format!("Nothing lets {} escape; {clause}.", say.value(*boxed))
         };
         match self {
-            Why::NotOptimized => {
-                "The boxes stay on the heap, because this function is marked `[Onone]`.".into()
-            }
             Why::UnknownContents { boxed } => stays(
                 boxed,
                 "it does not hold exactly one value of a type that the text gives".into(),
@@ -168,13 +167,15 @@ impl Reason for Why {
                 say.function(*original),
                 say.value(*boxed)
             ),
-            Why::Moved {
+            Why::InvalidSlot { boxed, error } => stays(
                 boxed,
-                slot,
-                destroys,
-            } => format!(
-                "The stack slot {} replaces the box {}, and needs no reference counting{}.",
-                say.value(*slot),
+                format!(
+                    "the verifier is stricter with stack slots than with boxes, and would report that {}",
+                    error.message.trim_end_matches('.')
+                ),
+            ),
+            Why::Moved { boxed, destroys } => format!(
+                "{} is now a stack slot, and needs no reference counting{}.",
                 say.value(*boxed),
                 if *destroys {
                     "; a `destroy_addr` ends its contents where the box would have"
@@ -188,7 +189,7 @@ impl Reason for Why {
     fn declines(&self) -> bool {
         matches!(
             self,
-            Why::NotOptimized
+            Why::InvalidSlot { .. }
                 | Why::UnknownContents { .. }
                 | Why::Escapes { .. }
                 | Why::NoLastRelease { .. }

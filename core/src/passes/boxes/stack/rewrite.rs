@@ -3,13 +3,23 @@
 use super::Candidate;
 use super::callees::Clones;
 use super::reason::Why;
-use crate::ir::{Field, Flag, Func, Inst, InstData, Opcode, Use, Value};
+use crate::ir::{Field, Flag, Func, Inst, InstData, Opcode, Ownership, Use, Value};
 use crate::passes::boxes::clone::VARIABLE_TYPE;
 use crate::passes::boxes::family::{renames, uses_through};
+use crate::passes::boxes::repair_nesting;
 use crate::trace::{Editor, Role};
 use crate::types::Type;
 
-pub fn move_to_stack(editor: &mut Editor, clones: &Clones, candidate: &Candidate) {
+pub fn move_all(editor: &mut Editor, clones: &Clones, candidates: &[Candidate]) {
+    editor.trace.phase("Move to the stack");
+    for candidate in candidates {
+        move_to_stack(editor, clones, candidate);
+    }
+    repair_nesting(editor);
+}
+
+/// The slot keeps the box's identity, and so its name.
+fn move_to_stack(editor: &mut Editor, clones: &Clones, candidate: &Candidate) {
     let boxed = candidate.boxed;
     editor.trace.turn_to(Some(boxed));
     clones.introduce(editor, candidate);
@@ -20,13 +30,22 @@ pub fn move_to_stack(editor: &mut Editor, clones: &Clones, candidate: &Candidate
     let field = func.types().box_field(func.ty(boxed), 0);
     let is_trivial = func.facts(field).trivial == Some(true);
     let marks: Vec<_> = func.users_with(boxed, Opcode::MarkUninitialized).collect();
-    let (at, uses) = (func.before(allocation), uses_through(func, boxed, renames));
-    let slot = editor.insert_value(at, slot_for(func, allocation, field, candidate));
-    let mut address = slot;
+    let (at, uses) = (func.after(allocation), uses_through(func, boxed, renames));
+    let (slot, ty) = (
+        slot_for(func, allocation, field, candidate),
+        func.types().address_of(field),
+    );
+    editor.update(allocation, |old| InstData {
+        results: old.results,
+        location: old.location,
+        ..slot
+    });
+    editor.retype(boxed, ty, Ownership::None);
+    let mut address = boxed;
     if let [mark] = marks[..] {
         let marked = InstData {
             flags: editor.func()[mark].flags.clone(),
-            ..InstData::new(Opcode::MarkUninitialized).with_operand(slot)
+            ..InstData::new(Opcode::MarkUninitialized).with_operand(boxed)
         };
         address = editor.insert_value(at, marked);
     }
@@ -37,19 +56,12 @@ pub fn move_to_stack(editor: &mut Editor, clones: &Clones, candidate: &Candidate
             editor.insert(at, InstData::new(Opcode::DestroyAddr).with_operand(address));
             destroys = true;
         }
-        editor.insert(at, InstData::new(Opcode::DeallocStack).with_operand(slot));
+        editor.insert(at, InstData::new(Opcode::DeallocStack).with_operand(boxed));
     }
     dissolve(editor, &uses, address, clones.is_mandatory);
-    editor.remove(allocation);
     hoist_noncopyable_marks(editor, address, true);
-    if let Some(row) = editor.func().defining_row(slot) {
-        editor.trace.mark(row, Role::Subject);
-    }
-    editor.step(Why::Moved {
-        boxed,
-        slot,
-        destroys,
-    });
+    editor.trace.mark(allocation, Role::Subject);
+    editor.step(Why::Moved { boxed, destroys });
 }
 
 fn slot_for(func: Func, allocation: Inst, field: Type, candidate: &Candidate) -> InstData {

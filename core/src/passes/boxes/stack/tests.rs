@@ -20,20 +20,20 @@ fn a_box_that_stays_in_its_function_becomes_a_slot() {
         PASS,
         &with_box("", END),
         expect![[r#"
-        @f
-          bb0(%c : @guaranteed $C):
-        - %box = alloc_box ${ var C }
-        - %field = project_box %box, 0
-        + %8 = alloc_stack $C
-          %first = copy_value %c
-        - store %first to [init] %field
-        - destroy_value %box
-        + store %first to [init] %8
-        + destroy_addr %8
-        + dealloc_stack %8
-          %done = tuple ()
-          return %done
-    "#]],
+            @f
+              bb0(%c : @guaranteed $C):
+            - %box = alloc_box ${ var C }
+            - %field = project_box %box, 0
+            + %box = alloc_stack $C
+              %first = copy_value %c
+            - store %first to [init] %field
+            - destroy_value %box
+            + store %first to [init] %box
+            + destroy_addr %box
+            + dealloc_stack %box
+              %done = tuple ()
+              return %done
+        "#]],
     );
 }
 
@@ -60,42 +60,42 @@ fn a_lexical_borrow_is_found_through_copies_borrows_and_marks() {
         PASS,
         &sil,
         expect![[r#"
-        @f
-          bb0(%c : @owned $C):
-        - %box = alloc_box ${ var C }, var, name "x"
-        - %marked = mark_uninitialized [var] %box
-        - %plain = begin_borrow %marked
-        - %copy = copy_value %plain
-        - %scope = begin_borrow [lexical] [var_decl] %copy
-        - %field = project_box %scope, 0
-        - assign %c to %field
-        - end_borrow %scope
-        - destroy_value %copy
-        - end_borrow %plain
-        - destroy_value %marked
-        + %14 = alloc_stack [lexical] [var_decl] $C, var, name "x", type $C
-        + %15 = mark_uninitialized [var] %14
-        + assign %c to %15
-        + destroy_addr %15
-        + dealloc_stack %14
-          %done = tuple ()
-          return %done
-    "#]],
+            @f
+              bb0(%c : @owned $C):
+            - %box = alloc_box ${ var C }, var, name "x"
+            - %marked = mark_uninitialized [var] %box
+            - %plain = begin_borrow %marked
+            - %copy = copy_value %plain
+            - %scope = begin_borrow [lexical] [var_decl] %copy
+            - %field = project_box %scope, 0
+            - assign %c to %field
+            - end_borrow %scope
+            - destroy_value %copy
+            - end_borrow %plain
+            - destroy_value %marked
+            + %box = alloc_stack [lexical] [var_decl] $C, var, name "x", type $C
+            + %14 = mark_uninitialized [var] %box
+            + assign %c to %14
+            + destroy_addr %14
+            + dealloc_stack %box
+              %done = tuple ()
+              return %done
+        "#]],
     );
     check_narration(
         PASS,
         &sil,
         expect![[r#"
-        The box `%box` can move to the stack if no reference to it escapes, so the pass follows them all.
-        The uses of `%box` pass the box on to `%marked`.
-        The uses of `%marked` pass the box on to `%plain`.
-        The uses of `%plain` pass the box on to `%copy`.
-        The uses of `%copy` pass the box on to `%scope`.
-        No use of `%scope` passes the box on.
-        Nothing lets `%box` escape; its slot will be `[lexical]`, because `%scope` is a `begin_borrow [lexical]` that it reaches.
-        The last reference to `%box` goes at the `destroy_value`, so its slot is needed until then.
-        The stack slot `%14` replaces the box `%box`, and needs no reference counting; a `destroy_addr` ends its contents where the box would have.
-    "#]],
+            The box `%box` can move to the stack if no reference to it escapes, so the pass follows them all.
+            The uses of `%box` pass the box on to `%marked`.
+            The uses of `%marked` pass the box on to `%plain`.
+            The uses of `%plain` pass the box on to `%copy`.
+            The uses of `%copy` pass the box on to `%scope`.
+            No use of `%scope` passes the box on.
+            Nothing lets `%box` escape; its slot will be `[lexical]`, because `%scope` is a `begin_borrow [lexical]` that it reaches.
+            The last reference to `%box` goes at the `destroy_value`, so its slot is needed until then.
+            `%box` is now a stack slot, and needs no reference counting; a `destroy_addr` ends its contents where the box would have.
+        "#]],
     );
 }
 
@@ -116,31 +116,31 @@ fn the_slot_outlives_a_closure_that_outlives_the_box() {
         PASS,
         &with_box(&borrower(""), &rest),
         expect![[r#"
-        @$s1gTf0s_n
-        + bb0(%held : $*C):
-        + %done = tuple ()
-        + return %done
-        @f
-          bb0(%c : @guaranteed $C):
-        - %box = alloc_box ${ var C }
-        - %field = project_box %box, 0
-        + %15 = alloc_stack $C
-          %first = copy_value %c
-        - store %first to [init] %field
-        - %g = function_ref @g
-        - %copy = copy_value %box
-        - %closure = partial_apply [callee_guaranteed] %g(%copy)
-        - destroy_value %box
-        + store %first to [init] %15
-        + %13 = function_ref @$s1gTf0s_n
-        + %closure = partial_apply [callee_guaranteed] %13(%15)
-          apply %closure()
-          destroy_value %closure
-        + destroy_addr %15
-        + dealloc_stack %15
-          %done = tuple ()
-          return %done
-    "#]],
+            @$s1gTf0s_n
+            + bb0(%held : $*C):
+            + %done = tuple ()
+            + return %done
+            @f
+              bb0(%c : @guaranteed $C):
+            - %box = alloc_box ${ var C }
+            - %field = project_box %box, 0
+            + %box = alloc_stack $C
+              %first = copy_value %c
+            - store %first to [init] %field
+            - %g = function_ref @g
+            - %copy = copy_value %box
+            - %closure = partial_apply [callee_guaranteed] %g(%copy)
+            - destroy_value %box
+            + store %first to [init] %box
+            + %13 = function_ref @$s1gTf0s_n
+            + %closure = partial_apply [callee_guaranteed] %13(%box)
+              apply %closure()
+              destroy_value %closure
+            + destroy_addr %box
+            + dealloc_stack %box
+              %done = tuple ()
+              return %done
+        "#]],
     );
 }
 
@@ -155,35 +155,35 @@ fn one_call_that_consumes_two_boxes_ends_both_slots() {
         PASS,
         &with_box(callee, rest),
         expect![[r#"
-        @$s1gTf0ss_n
-        + bb0(%a : $*C, %b : $*C):
-        + %done = tuple ()
-        + return %done
-        @f
-          bb0(%c : @guaranteed $C):
-        - %box = alloc_box ${ var C }
-        - %field = project_box %box, 0
-        + %16 = alloc_stack $C
-          %first = copy_value %c
-        - store %first to [init] %field
-        - %other = alloc_box ${ var C }
-        - %inside = project_box %other, 0
-        + store %first to [init] %16
-        + %17 = alloc_stack $C
-          %second = copy_value %c
-        - store %second to [init] %inside
-        - %g = function_ref @g
-        - apply %g(%box, %other)
-        + store %second to [init] %17
-        + %13 = function_ref @$s1gTf0ss_n
-        + apply %13(%16, %17)
-        + destroy_addr %17
-        + dealloc_stack %17
-        + destroy_addr %16
-        + dealloc_stack %16
-          %done = tuple ()
-          return %done
-    "#]],
+            @$s1gTf0ss_n
+            + bb0(%a : $*C, %b : $*C):
+            + %done = tuple ()
+            + return %done
+            @f
+              bb0(%c : @guaranteed $C):
+            - %box = alloc_box ${ var C }
+            - %field = project_box %box, 0
+            + %box = alloc_stack $C
+              %first = copy_value %c
+            - store %first to [init] %field
+            - %other = alloc_box ${ var C }
+            - %inside = project_box %other, 0
+            + store %first to [init] %box
+            + %other = alloc_stack $C
+              %second = copy_value %c
+            - store %second to [init] %inside
+            - %g = function_ref @g
+            - apply %g(%box, %other)
+            + store %second to [init] %other
+            + %13 = function_ref @$s1gTf0ss_n
+            + apply %13(%box, %other)
+            + destroy_addr %other
+            + dealloc_stack %other
+            + destroy_addr %box
+            + dealloc_stack %box
+              %done = tuple ()
+              return %done
+        "#]],
     );
 }
 
@@ -221,30 +221,30 @@ fn a_recursive_callee_calls_its_own_clone() {
         PASS,
         &with_box(&callee, CALL),
         expect![[r#"
-        @$s1gTf0s_n
-        + bb0(%held : $*C):
-        + %6 = function_ref @$s1gTf0s_n
-        + apply %6(%held)
-        + %done = tuple ()
-        + return %done
-        @f
-          bb0(%c : @guaranteed $C):
-        - %box = alloc_box ${ var C }
-        - %field = project_box %box, 0
-        + %12 = alloc_stack $C
-          %first = copy_value %c
-        - store %first to [init] %field
-        - %g = function_ref @g
-        - apply %g(%box)
-        - destroy_value %box
-        + store %first to [init] %12
-        + %10 = function_ref @$s1gTf0s_n
-        + apply %10(%12)
-        + destroy_addr %12
-        + dealloc_stack %12
-          %done = tuple ()
-          return %done
-    "#]],
+            @$s1gTf0s_n
+            + bb0(%held : $*C):
+            + %6 = function_ref @$s1gTf0s_n
+            + apply %6(%held)
+            + %done = tuple ()
+            + return %done
+            @f
+              bb0(%c : @guaranteed $C):
+            - %box = alloc_box ${ var C }
+            - %field = project_box %box, 0
+            + %box = alloc_stack $C
+              %first = copy_value %c
+            - store %first to [init] %field
+            - %g = function_ref @g
+            - apply %g(%box)
+            - destroy_value %box
+            + store %first to [init] %box
+            + %10 = function_ref @$s1gTf0s_n
+            + apply %10(%box)
+            + destroy_addr %box
+            + dealloc_stack %box
+              %done = tuple ()
+              return %done
+        "#]],
     );
 }
 
@@ -275,22 +275,22 @@ fn marks_of_a_noncopyable_variable_become_one() {
               bb0(%c : @guaranteed $C):
             - %box = alloc_box ${ var C }
             - %field = project_box %box, 0
-            + %14 = alloc_stack $C
-            + %15 = mark_unresolved_non_copyable_value [consumable_and_assignable] %14
+            + %box = alloc_stack $C
+            + %14 = mark_unresolved_non_copyable_value [consumable_and_assignable] %box
               %first = copy_value %c
             - store %first to [init] %field
             - %access1 = begin_access [read] [static] %field
             - %mark1 = mark_unresolved_non_copyable_value [no_consume_or_assign] %access1
-            + store %first to [init] %15
-            + %access1 = begin_access [read] [static] %15
+            + store %first to [init] %14
+            + %access1 = begin_access [read] [static] %14
               end_access %access1
             - %access2 = begin_access [read] [static] %field
             - %mark2 = mark_unresolved_non_copyable_value [no_consume_or_assign] %access2
-            + %access2 = begin_access [read] [static] %15
+            + %access2 = begin_access [read] [static] %14
               end_access %access2
             - destroy_value %box
-            + destroy_addr %15
-            + dealloc_stack %14
+            + destroy_addr %14
+            + dealloc_stack %box
               %done = tuple ()
               return %done
         "#]],
@@ -344,27 +344,27 @@ fn an_older_slot_waits_for_the_new_one_on_every_path() {
         PASS,
         &sil,
         expect![[r#"
-        @f
-          bb0:
-          %older = alloc_stack $Int
-        - %box = alloc_box ${ var Int }
-        - dealloc_stack %older
-        + %10 = alloc_stack $Int
-          cond_br undef, bb1, bb2
-          bb1:
-        - destroy_value %box
-        + dealloc_stack %10
-        + dealloc_stack %older
-          br bb3
-          bb2:
-        - destroy_value %box
-        + dealloc_stack %10
-        + dealloc_stack %older
-          br bb3
-          bb3:
-          %done = tuple ()
-          return %done
-    "#]],
+            @f
+              bb0:
+              %older = alloc_stack $Int
+            - %box = alloc_box ${ var Int }
+            - dealloc_stack %older
+            + %box = alloc_stack $Int
+              cond_br undef, bb1, bb2
+              bb1:
+            - destroy_value %box
+            + dealloc_stack %box
+            + dealloc_stack %older
+              br bb3
+              bb2:
+            - destroy_value %box
+            + dealloc_stack %box
+            + dealloc_stack %older
+              br bb3
+              bb3:
+              %done = tuple ()
+              return %done
+        "#]],
     );
 }
 
@@ -459,6 +459,16 @@ fn a_box_that_one_path_never_releases_stays() {
         bb1:\n strong_release %box\n br bb3\n bb2:\n br bb3\n bb3:\n done\n }",
     );
     check_declines(PASS, &sil, "the path through `bb2` has no last release");
+}
+
+#[test]
+fn a_box_that_would_be_an_invalid_slot_stays_and_the_others_move() {
+    let rest = format!(
+        "%empty = alloc_box $BOX\n %g = ref @g\n apply %g(%empty) : $FN\n destroy_value %empty\n {END}"
+    );
+    let text = output(MANDATORY, &with_box(&borrower(""), &rest));
+    assert!(text.contains("%empty = alloc_box") && text.contains("%box = alloc_stack"));
+    assert!(text.contains("@g :") && !text.contains("Tf0"));
 }
 
 #[test]
