@@ -2,9 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{VERIFIER_PROBLEMS, Verifier};
+use super::Verifier;
 use crate::diagnostic::{Diagnostic, Label, Repair, Severity, Span};
 use crate::ir::{Block, Inst, Row, Use, Value};
+use crate::limits::VERIFIER_PROBLEMS;
 
 #[must_use = "a finding counts once it is reported"]
 pub(super) struct Finding<'v> {

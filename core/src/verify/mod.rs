@@ -38,8 +38,6 @@ use crate::analysis::{DeadEnds, Dominators, reverse_postorder};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Block, Func, FuncId, Inst, Module, Row};
 
-const VERIFIER_PROBLEMS: usize = 100;
-
 /// Every problem in one function: errors first, then warnings, each in the order of the text.
 pub fn verify_function(module: &Module, id: FuncId) -> Vec<Diagnostic> {
     let func = module.func(id);
