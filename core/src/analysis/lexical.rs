@@ -22,7 +22,7 @@ enum Through {
 }
 
 impl Func<'_> {
-    /// Of the value itself; a phi is lexical if anything that flows into it is.
+    /// Of the value itself; a phi or an `end_init_let_ref` is lexical if anything that flows into it is.
     pub fn lexical(self, value: Value) -> Lexical {
         self.first_lexical(value, Through::Phis)
     }
@@ -51,6 +51,10 @@ impl Func<'_> {
                 Some(false) => {}
             }
             let mut sources = self.incoming(next);
+            let initialized = self
+                .defining_inst(next)
+                .filter(|&inst| self.opcode(inst) == Opcode::EndInitLetRef);
+            sources.extend(initialized.and_then(|inst| self.operands(inst).next()));
             let maker = self
                 .defining_inst(next)
                 .or_else(|| self.producing_terminator(next));
@@ -63,9 +67,7 @@ impl Func<'_> {
                     | Opcode::TupleExtract => {
                         sources.extend(self.operands(maker).next());
                     }
-                    Opcode::MoveValue | Opcode::EndInitLetRef | Opcode::BeginDeallocRef
-                        if through == Through::Moves =>
-                    {
+                    Opcode::MoveValue | Opcode::BeginDeallocRef if through == Through::Moves => {
                         sources.extend(self.operands(maker).next());
                     }
                     // Swift counts the base of a `mark_dependence` too.

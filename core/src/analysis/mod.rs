@@ -1,5 +1,6 @@
 //! Facts about a function that passes and overlays share. An edit to the function outdates them.
 
+mod copyable;
 mod dead_ends;
 mod dominators;
 mod interior;

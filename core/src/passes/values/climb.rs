@@ -389,7 +389,9 @@ impl Reason for Told<'_> {
 /// Completes "The destroy stops …".
 pub fn place(say: Narrator, hold: Hold, value: &str) -> String {
     match hold {
-        Hold::Definition => format!("right below the definition of {value}, which nothing uses"),
+        Hold::Definition => {
+            format!("right below the definition of {value}, with no use in between")
+        }
         Hold::Use(user) | Hold::Consume(user) => format!(
             "below {}, the last to need {value}",
             say.inst_in_block(user)

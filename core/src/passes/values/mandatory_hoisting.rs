@@ -120,7 +120,7 @@ fn plan(
 
 /// What needs the value, its own destroys aside.
 fn users_if_eligible(func: Func, value: Value, trace: &Recorder) -> Result<Vec<Inst>, Why> {
-    match func.facts(func.ty(value)).copyable {
+    match func.is_copyable(value) {
         Some(true) => {}
         Some(false) => return Err(Why::Noncopyable(value)),
         None => return Err(Why::UnknownType(value)),

@@ -4,6 +4,8 @@ pub mod climb;
 mod copy_propagation;
 pub mod lifetime;
 mod mandatory_hoisting;
+#[cfg(test)]
+mod tests;
 
 use super::{Pass, Reach};
 use crate::ir::Value;

@@ -22,7 +22,7 @@ pub fn argument_behind(func: Func, mut value: Value) -> Option<Value> {
 /// Whether a forwarding instruction works as well on a guaranteed operand as on an owned one.
 fn can_borrow_instead(func: Func, inst: Inst) -> bool {
     let data = &func[inst];
-    let is_copyable = |value: Value| func.facts(func.ty(value)).copyable == Some(true);
+    let is_copyable = |value: Value| func.is_copyable(value) == Some(true);
     data.opcode.forwards()
         && data.operands.len() == 1
         && !data.is_terminator()
@@ -98,7 +98,7 @@ impl Propagation<'_, '_> {
         let (func, trace) = (self.editor.func(), self.editor.trace);
         trace.turn_to(Some(argument));
         trace.phase("Guaranteed arguments");
-        if func.facts(func.ty(argument)).copyable != Some(true) {
+        if func.is_copyable(argument) != Some(true) {
             return self.editor.step(Why::Noncopyable(argument));
         }
         let found = match survey(func, argument) {

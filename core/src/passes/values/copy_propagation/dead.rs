@@ -48,7 +48,6 @@ impl Propagation<'_, '_> {
 
     /// With `ends_operands`, what the instruction consumed is destroyed in its place.
     pub fn remove_with_uses(&mut self, inst: Inst, ends_operands: bool) {
-        self.keep_debug_values(inst);
         let func = self.editor.func();
         let users: Vec<_> = func[inst]
             .results
@@ -70,8 +69,6 @@ impl Propagation<'_, '_> {
         users.into_iter().for_each(|user| self.editor.remove(user));
         self.remove_noting_dead(inst);
     }
-
-    fn keep_debug_values(&mut self, _inst: Inst) {}
 }
 
 fn is_dead(func: Func, inst: Inst, optimizes: bool) -> bool {
@@ -99,9 +96,14 @@ fn is_dead(func: Func, inst: Inst, optimizes: bool) -> bool {
         return true;
     }
     let is_fixed = |&result: &Value| {
-        func.lexical(result) != Lexical::No
+        // A closure on the stack owns nothing, so no one can see when it dies.
+        let is_on_stack = func
+            .types()
+            .as_function(func.ty(result))
+            .is_some_and(|closure| func.types().has_attribute(closure, "@noescape"));
+        (func.lexical(result) != Lexical::No && !is_on_stack)
             || (func.ownership(result) == Ownership::Owned
-                && func.facts(func.ty(result)).copyable != Some(true))
+                && func.is_copyable(result) != Some(true))
     };
     let only_ends = |user| {
         is_ignorable(user) || matches!(user, DestroyValue | EndBorrow | EndAccess | DeallocStack)

@@ -30,7 +30,7 @@ mod tests;
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use crate::analysis::{DeadEnds, Dominators};
+use crate::analysis::{DeadEnds, Dominators, Lexical};
 use crate::ir::{Func, Inst, Opcode, Ownership, Value};
 use crate::trace::Editor;
 
@@ -47,7 +47,7 @@ pub fn run(editor: &mut Editor) {
             .filter(|&inst| func.opcode(inst) == opcode)
             .collect::<Vec<_>>()
     };
-    let (borrows, moves) = (with(Opcode::BeginBorrow), with(Opcode::MoveValue));
+    let [borrows, moves] = [Opcode::BeginBorrow, Opcode::MoveValue].map(with);
     let arguments: Vec<_> = func
         .entry()
         .into_iter()
@@ -146,6 +146,10 @@ impl<'p, 'e> Propagation<'p, 'e> {
                     return;
                 }
                 break;
+            }
+            // Where a lexical root cannot be looked at, Swift still gives its copies a turn.
+            if func.lexical(source) != Lexical::No {
+                self.owned_roots.insert(value);
             }
             value = source;
         }

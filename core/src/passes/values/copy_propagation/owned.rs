@@ -91,10 +91,9 @@ impl Propagation<'_, '_> {
 
     fn plan(&self, root: Value, trace: &Recorder) -> Result<Plan, Why> {
         let func = self.editor.func();
-        let (Some(definition), Some(true)) =
-            (func.defining_row(root), func.facts(func.ty(root)).copyable)
+        let (Some(definition), Some(true)) = (func.defining_row(root), func.is_copyable(root))
         else {
-            return Err(if func.facts(func.ty(root)).copyable.is_none() {
+            return Err(if func.is_copyable(root).is_none() {
                 Why::UnknownType(root)
             } else {
                 Why::Noncopyable(root)

@@ -6,8 +6,8 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use super::defs::Family;
 use super::scopes::scope_ends;
 use crate::analysis::LiveRange;
-use crate::ir::{Block, Func, Inst, OperandOwnership};
-use crate::passes::values::lifetime::Hold;
+use crate::ir::{Block, Func, Inst, OperandOwnership, Row};
+use crate::passes::values::lifetime::{Hold, Lifetime};
 
 impl Family {
     /// Where the value or a copy was left alive on a path that never returns, a borrow of it may be
@@ -54,19 +54,49 @@ impl Family {
     }
 
     pub fn reach_barriers(&mut self, func: Func) -> Vec<Inst> {
-        self.lifetime.hold_at_first(func, &self.destroys, |inst| {
+        let mut starts = self.destroys.clone();
+        starts.extend(self.latches_searched_by_swift(func));
+        self.lifetime.hold_at_first(func, &starts, |inst| {
             func.deinit_barrier(inst)
                 .map(|cause| Hold::Barrier(inst, cause))
         })
+    }
+
+    /// Where Swift's search for barriers gets through a loop header that defines the root as a phi,
+    /// it also starts from the bottom of each latch that destroys it. The value then lives longer
+    /// than it did, which is harmless.
+    fn latches_searched_by_swift(&self, func: Func) -> Vec<Inst> {
+        let definition = self.lifetime.needed.definition();
+        let Row::Label(header) = definition else {
+            return Vec::new();
+        };
+        let destroying: FxHashSet<_> = self
+            .destroys
+            .iter()
+            .map(|&destroy| func.block_of(destroy))
+            .collect();
+        let latches = func
+            .predecessors(header)
+            .filter(|latch| destroying.contains(latch));
+        let branches: Vec<_> = latches.filter_map(|latch| func.last(latch)).collect();
+        let mut gets_through = func
+            .first(header)
+            .is_some_and(|first| self.destroys.contains(&first));
+        if !branches.is_empty() {
+            Lifetime::new(func, definition).walk_tail(func, &self.destroys, |inst| {
+                let passes = func.deinit_barrier(inst).is_none();
+                gets_through |= passes && func.first(header) == Some(inst);
+                passes
+            });
+        }
+        if gets_through { branches } else { Vec::new() }
     }
 
     /// Keeps every destroy that does not lie behind a final consume, and on paths that join such a
     /// consume's, keeps the value up to the join.
     pub fn reach_old_destroys(&mut self, func: Func, whole: &LiveRange) {
         let is_final_consume = |&block: &Block| match self.lifetime.needed.end_in(block) {
-            Some(crate::ir::Row::Inst(last)) => {
-                self.lifetime.hold_at(last) == Some(Hold::Consume(last))
-            }
+            Some(Row::Inst(last)) => self.lifetime.hold_at(last) == Some(Hold::Consume(last)),
             _ => false,
         };
         let mut consumed: IndexSet<Block, FxBuildHasher> = self
@@ -110,7 +140,9 @@ impl Family {
 /// the value reaches on every path.
 fn still_alive_at(func: Func, range: &LiveRange, ends: impl Fn(Inst) -> bool) -> Vec<Inst> {
     let is_open = |&block: &Block| {
-        range.end_in(block).is_some_and(|row| !matches!(row, crate::ir::Row::Inst(last) if row != range.definition() && ends(last)))
+        range.end_in(block).is_some_and(
+            |row| !matches!(row, Row::Inst(last) if row != range.definition() && ends(last)),
+        )
     };
     let open = range
         .blocks()
