@@ -39,7 +39,7 @@ test("editing a link keeps the earlier draft, and Back returns through both", as
   await page.reload();
   await expect(lab.editor).toContainText("// my own");
 
-  await lab.open(linkTo(`// theirs\n${fixture("album.sil")}`));
+  await lab.open(linkTo(`// theirs\n${fixture("leak.sil")}`));
   await expect(lab.editor).toContainText("// theirs");
   await lab.prepend("// amended\n");
   await expect(page).toHaveURL(lab.site);

@@ -19,11 +19,11 @@ function heightAt(element: Locator, fraction: number): Promise<number> {
 test("compiler-printed SIL goes through both passes, and a link opens at the same step", async ({ lab, page, browser }) => {
   await lab.open();
   await lab.paste(fixture("album.sil"));
-  await page.getByLabel("Function").selectOption({ label: "review(_:)" });
+  await page.getByLabel("Function").selectOption({ label: "review(_:_:)" });
   await page.getByLabel("Optimization mode").selectOption("-O");
   await lab.settled();
-  await expect(lab.block(lab.before, "bb3")).toContainText("destroy_value");
-  await expect(lab.block(lab.after, "bb3")).not.toContainText("destroy_value");
+  await expect(lab.block(lab.before, "bb3")).toContainText("destroy_value %6");
+  await expect(lab.block(lab.after, "bb3")).not.toContainText("destroy_value %6");
 
   // However slow the machine, no journey ends before it is measured.
   await page.evaluate(() => document.addEventListener("animationstart", (event) => (event.target as Element).getAnimations().forEach((it) => it.pause())));

@@ -6,7 +6,7 @@ import { expect, test } from "./lab";
 /** Runs `trouble` in the worker whenever it is sent a text that holds "poison". */
 async function poison(page: Page, trouble: string): Promise<void> {
   await page.context().route("**/worker.js", async (route) => {
-    const trap = `addEventListener("message", (event) => { if (JSON.stringify(event.data).includes("poison")) { ${trouble} } });`;
+    const trap = `addEventListener("message", (event) => { if (new TextDecoder().decode(event.data[1]?.text).includes("poison")) { ${trouble} } });`;
     await route.fulfill({ contentType: "text/javascript", body: trap + (await (await route.fetch()).text()) });
   });
 }
@@ -27,8 +27,9 @@ test("work that is no longer wanted is cancelled", async ({ lab, page }) => {
   await poison(page, "for (;;);");
   await lab.open();
   await lab.editor.focus();
+  const restarted = page.waitForEvent("worker");
   await page.keyboard.insertText("// poison\n");
-  await expect(page.locator(".lane")).toHaveAttribute("aria-busy", "true");
   await lab.paste("sil @other : $@convention(thin) () -> () {\nbb7:\n  unreachable\n}\n");
   await expect(lab.block(lab.after, "bb7")).toBeVisible();
+  await restarted;
 });

@@ -87,18 +87,15 @@ pub struct SelectProps {
 #[component]
 pub fn Select(props: &SelectProps) -> Html {
     let node = use_node_ref();
-    use_effect({
-        // The `selected` attribute stops counting once the user has chosen.
-        let (node, selected) = (
-            node.clone(),
-            props.selected.map_or(-1, |index| index as i32),
-        );
-        move || {
-            node.cast::<HtmlSelectElement>()
-                .into_iter()
-                .for_each(|select| select.set_selected_index(selected))
-        }
-    });
+    // The `selected` attribute stops counting once the user has chosen.
+    use_effect_with(
+        (node.clone(), props.selected, props.options.clone()),
+        |(node, selected, _)| {
+            if let Some(select) = node.cast::<HtmlSelectElement>() {
+                select.set_selected_index(selected.map_or(-1, |index| index as i32));
+            }
+        },
+    );
     let onchange = props.on_select.reform(|event: Event| {
         event
             .target_unchecked_into::<HtmlSelectElement>()

@@ -51,7 +51,7 @@ fn Playground() -> Html {
                 <splitter::Splitter/>
                 <div class="work">
                     {intro(&lab)}
-                    <div class="lanes">for index in 0..lab.state.lanes.len() { <lane::LaneView {index}/> }</div>
+                    <div class="lanes">for index in 0..lab.state.lanes.len() { <lane::LaneView key={index} {index}/> }</div>
                 </div>
             </main>
             {footer(&lab)}
