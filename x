@@ -99,18 +99,6 @@ run_trunk() {
   trunk "$command" "${profile[@]}" "$@"
 }
 
-# Trunk's last step: joins our scripts with wasm-bindgen's, and every stylesheet into one.
-bundle() {
-  local site=$TRUNK_STAGING_DIR name
-  for name in page worker; do
-    esbuild "web/ts/$name.ts" --bundle --minify --log-level=warning --allow-overwrite --outfile="$site/$name.js" \
-      --alias:bindings="$site/$name.js" --define:import.meta.url=location.href
-  done
-  printf '@import "./%s";\n' static/styles/*.css |
-    esbuild --bundle --minify --log-level=warning --loader=css --loader:.woff2=file --outfile="$site/page.css"
-  (cd node_modules && tail -n +1 @codemirror/view/LICENSE @fontsource-variable/jetbrains-mono/LICENSE) >"$site/licenses.txt"
-}
-
 browser_tests() {
   need_node_modules
   need_chromium
@@ -145,7 +133,6 @@ shift || true
 case $command in
   serve) run_trunk serve "$@" --open ;;
   build) run_trunk build "$@" ;;
-  bundle) bundle ;;
   test) all_tests ;;
   browser) browser_tests "$@" ;;
   lint) lint ;;

@@ -11,6 +11,8 @@ export default defineConfig({
   testIgnore: process.env.OSSA_CORPUS ? [] : ["corpus.spec.ts"],
   use: {
     actionTimeout: 30_000,
+    // Storing the whole site for each test would only slow it; offline.spec.ts allows it.
+    serviceWorkers: "block",
     viewport: { width: 1440, height: 860 },
     launchOptions: { executablePath: process.env.CHROMIUM },
   },

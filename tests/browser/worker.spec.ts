@@ -5,7 +5,7 @@ import { expect, test } from "./lab";
 
 /** Runs `trouble` in the worker whenever it is sent a text that holds "poison". */
 async function poison(page: Page, trouble: string): Promise<void> {
-  await page.context().route("**/worker.js", async (route) => {
+  await page.context().route("**/core.worker-*.js", async (route) => {
     const trap = `addEventListener("message", (event) => { if (new TextDecoder().decode(event.data[1]?.text).includes("poison")) { ${trouble} } });`;
     await route.fulfill({ contentType: "text/javascript", body: trap + (await (await route.fetch()).text()) });
   });

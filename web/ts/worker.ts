@@ -1,4 +1,5 @@
 import start from "bindings";
+import wasm from "program";
 
 // A rejected promise would go unnoticed; a reported error reaches the page.
-start().catch(reportError);
+start({ module_or_path: wasm }).catch(reportError);

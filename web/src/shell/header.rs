@@ -61,7 +61,7 @@ pub fn Header(props: &HeaderProps) -> Html {
         .filter(|source| !source.functions.is_empty());
     html! {
         <header class="header">
-            <h1><img src="icon.svg" alt=""/>{"OSSA Lab"}</h1>
+            <h1>{"OSSA Lab"}</h1>
             <nav aria-label="Open">
                 <button onclick={opens(Open::Gallery)}>{"Examples"}</button>
                 <label class="button">{"Open file"}<input class="visually-hidden" type="file" onchange={on_file}/></label>

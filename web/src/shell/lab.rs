@@ -7,6 +7,7 @@ use gloo::timers::callback::Timeout;
 use gloo::utils::{document, window};
 use ossa::permalink::Permalink;
 use ossa::settings::Settings;
+use ossa::view::SourceView;
 use serde_bytes::ByteBuf;
 use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::File;
@@ -177,7 +178,7 @@ fn opening(
 #[hook]
 pub(super) fn use_new_lab() -> Lab {
     let (client, keeper) =
-        (*use_memo((), |()| (Client::default(), Shared::new(Keeper::default())))).clone();
+        (*use_memo((), |()| (Client::core(), Shared::new(Keeper::default())))).clone();
     let state = use_reducer(|| {
         let mut state = State::default();
         opening(keeper.resolve())
@@ -198,17 +199,7 @@ pub(super) fn use_new_lab() -> Lab {
         |&(wanted, _)| wanted.then_some(GetCatalog),
         lab.on_answer(|Packed(catalog)| Action::ReceiveCatalog(catalog)),
     );
-    use_request(
-        &lab.client,
-        (state.document, state.text.clone(), state.retries),
-        |(document, text, _)| {
-            Some(SetSource {
-                document: *document,
-                text: ByteBuf::from(text.as_bytes()),
-            })
-        },
-        lab.on_answer(|Packed(source)| Action::ReceiveSource(source)),
-    );
+    use_source(&lab.client, state, lab.on_answer(|Packed(source)| Action::ReceiveSource(source)));
     use_keeping(&lab);
     let example_title = state.example.map(|example| example.title.replace('`', ""));
     use_effect_with(state.file_name.clone().or(example_title), |subject| {
@@ -219,6 +210,25 @@ pub(super) fn use_new_lab() -> Lab {
         );
     });
     lab
+}
+
+/// Keeps a worker's text the same as the editor's.
+#[hook]
+fn use_source<F>(client: &Client, state: &State, on_answer: F)
+where
+    F: FnOnce(Result<Packed<SourceView>, String>) + 'static,
+{
+    let request = |(document, text, _): &(u32, Shared<String>, u32)| Some(SetSource { document: *document, text: ByteBuf::from(text.as_bytes()) });
+    use_request(client, (state.document, state.text.clone(), state.retries), request, on_answer);
+}
+
+/// A tools worker of the calling component's own, whose `Session::workspace` holds the editor's text
+/// by the time it gets any request that the component makes after this hook.
+#[hook]
+pub fn use_tools(lab: &Lab) -> Client {
+    let client = (*use_memo((), |()| Client::tools())).clone();
+    use_source(&client, &lab.state, drop);
+    client
 }
 
 #[hook]

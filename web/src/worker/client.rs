@@ -5,21 +5,27 @@ use std::rc::{Rc, Weak};
 use gloo::events::EventListener;
 use gloo::timers::callback::Timeout;
 use js_sys::Array;
-use wasm_bindgen::{JsCast, JsValue, UnwrapThrowExt};
+use wasm_bindgen::prelude::*;
 use web_sys::{ErrorEvent, MessageEvent, Worker};
 use yew::prelude::*;
 
 use super::Request;
 use crate::Shared;
 
-const SCRIPT: &str = "worker.js";
+#[wasm_bindgen]
+extern "C" {
+    /// The address of a worker's script, from `web/ts/page.ts`.
+    #[wasm_bindgen(js_name = workerScript)]
+    fn worker_script(name: &str) -> String;
+}
+
 /// How long unwanted work may go on. Restarting costs a reload of the source, so short work is left to end.
 const PATIENCE_MILLISECONDS: u32 = 700;
 
 type Reply = Cell<Option<Box<dyn FnOnce(Result<JsValue, String>)>>>;
 
 /// A worker and its queue. The worker starts when first needed, and again after it dies.
-#[derive(Clone, Default, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct Client(Shared<Rc<RefCell<Queue>>>);
 
 /// A request that has been made. Dropping it cancels the request.
@@ -54,6 +60,7 @@ impl Job {
 
 #[derive(Default)]
 struct Queue {
+    worker_name: &'static str,
     thread: Option<Thread>,
     waiting: VecDeque<Job>,
     running: Option<Job>,
@@ -75,6 +82,20 @@ impl Drop for Thread {
 }
 
 impl Client {
+    /// A worker for the playground's own requests.
+    pub fn core() -> Client {
+        Client::of("core")
+    }
+
+    /// A worker for every kind of request. It is a larger download.
+    pub fn tools() -> Client {
+        Client::of("tools")
+    }
+
+    fn of(worker_name: &'static str) -> Client {
+        Client(Shared::new(Rc::new(RefCell::new(Queue { worker_name, ..Queue::default() }))))
+    }
+
     /// Requests are answered in order. The error is a sentence that says why the worker could not.
     pub fn ask<R: Request>(
         &self,
@@ -119,7 +140,7 @@ impl Client {
                     .for_each(|job| thread.worker.post_message(&job.message).unwrap_throw());
             }
             Some(_) => {}
-            None => queue.thread = Some(self.start()),
+            None => queue.thread = Some(self.start(queue.worker_name)),
         }
     }
 
@@ -134,8 +155,8 @@ impl Client {
         }
     }
 
-    fn start(&self) -> Thread {
-        let worker = Worker::new(SCRIPT).expect_throw("the worker's address is valid");
+    fn start(&self, name: &str) -> Thread {
+        let worker = Worker::new(&worker_script(name)).expect_throw("the worker's address is valid");
         let _listeners = [
             EventListener::new(&worker, "message", self.weakly(Client::receive)),
             EventListener::new(&worker, "error", self.weakly(Client::bury)),

@@ -12,9 +12,9 @@ use serde::de::DeserializeOwned;
 
 pub use client::{Client, Pending, use_request};
 pub use packed::Packed;
-pub use server::{Session, serve};
+pub use server::{Handler, Session, handler, serve};
 
-/// A new kind of request must also be listed in `server::HANDLERS`.
+/// A new kind of request must also be among a worker's handlers, in `src/bin/`.
 pub trait Request: Serialize + DeserializeOwned + 'static {
     const NAME: &'static str;
     /// Whether later answers depend on this request, so that a restarted worker must hear it again.

@@ -4,7 +4,15 @@ use ossa::view::{Catalog, Mention, Query, SourceView, StageView, TextRange, Valu
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
-use super::{Packed, Request, Session};
+use super::{Handler, Packed, Request, Session, handler};
+
+pub const HANDLERS: &[Handler] = &[
+    handler::<GetCatalog>(),
+    handler::<SetSource>(),
+    handler::<GetStage>(),
+    handler::<Inspect>(),
+    handler::<GetMentions>(),
+];
 
 #[derive(Serialize, Deserialize)]
 pub struct GetCatalog;

@@ -5,7 +5,7 @@ use serde_wasm_bindgen::{Error, from_value, to_value};
 use wasm_bindgen::{JsCast, JsValue, UnwrapThrowExt};
 use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
 
-use super::{Request, requests};
+use super::Request;
 
 /// What the worker remembers between requests.
 #[derive(Default)]
@@ -16,27 +16,19 @@ pub struct Session {
     pub(super) staged: Option<Query>,
 }
 
-type Handler = (
+pub type Handler = (
     &'static str,
     fn(&mut Session, JsValue) -> Result<JsValue, Error>,
 );
 
-const HANDLERS: &[Handler] = &[
-    handler::<requests::GetCatalog>(),
-    handler::<requests::SetSource>(),
-    handler::<requests::GetStage>(),
-    handler::<requests::Inspect>(),
-    handler::<requests::GetMentions>(),
-];
-
-const fn handler<R: Request>() -> Handler {
+pub const fn handler<R: Request>() -> Handler {
     (R::NAME, |session, request| {
         to_value(&from_value::<R>(request)?.answer(session))
     })
 }
 
 /// Says that it is ready, then answers each `[name, request]` message in turn.
-pub fn serve() {
+pub fn serve(handlers: &'static [&[Handler]]) {
     // Thrown, the message reaches the page as the worker's `error` event.
     std::panic::set_hook(Box::new(|panic| {
         wasm_bindgen::throw_str(&panic.to_string())
@@ -50,8 +42,7 @@ pub fn serve() {
             .data()
             .unchecked_into();
         let name = message.get(0).as_string().unwrap_or_default();
-        let (_, handle) = HANDLERS
-            .iter()
+        let (_, handle) = handlers.iter().copied().flatten()
             .find(|(known, _)| *known == name)
             .expect("every request has a handler");
         let answer =

@@ -1,0 +1,5 @@
+//! Answers what the first visit needs, and no more: its size is most of that visit's.
+
+fn main() {
+    ossa_web::worker::serve(&[ossa_web::worker::requests::HANDLERS]);
+}

@@ -1,0 +1,11 @@
+//! Answers every request. It is loaded when a view first needs it.
+
+use ossa_web::worker::{self, Handler};
+
+const HANDLERS: &[&[Handler]] = &[
+    worker::requests::HANDLERS,
+];
+
+fn main() {
+    worker::serve(HANDLERS);
+}

@@ -1,3 +1,0 @@
-fn main() {
-    ossa_web::worker::serve();
-}
