@@ -2,9 +2,7 @@
 
 use ossa_web::worker::{self, Handler};
 
-const HANDLERS: &[&[Handler]] = &[
-    worker::requests::HANDLERS,
-];
+const HANDLERS: &[&[Handler]] = &[worker::requests::HANDLERS];
 
 fn main() {
     worker::serve(HANDLERS);

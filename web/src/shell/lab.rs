@@ -199,7 +199,11 @@ pub(super) fn use_new_lab() -> Lab {
         |&(wanted, _)| wanted.then_some(GetCatalog),
         lab.on_answer(|Packed(catalog)| Action::ReceiveCatalog(catalog)),
     );
-    use_source(&lab.client, state, lab.on_answer(|Packed(source)| Action::ReceiveSource(source)));
+    use_source(
+        &lab.client,
+        state,
+        lab.on_answer(|Packed(source)| Action::ReceiveSource(source)),
+    );
     use_keeping(&lab);
     let example_title = state.example.map(|example| example.title.replace('`', ""));
     use_effect_with(state.file_name.clone().or(example_title), |subject| {
@@ -218,8 +222,18 @@ fn use_source<F>(client: &Client, state: &State, on_answer: F)
 where
     F: FnOnce(Result<Packed<SourceView>, String>) + 'static,
 {
-    let request = |(document, text, _): &(u32, Shared<String>, u32)| Some(SetSource { document: *document, text: ByteBuf::from(text.as_bytes()) });
-    use_request(client, (state.document, state.text.clone(), state.retries), request, on_answer);
+    let request = |(document, text, _): &(u32, Shared<String>, u32)| {
+        Some(SetSource {
+            document: *document,
+            text: ByteBuf::from(text.as_bytes()),
+        })
+    };
+    use_request(
+        client,
+        (state.document, state.text.clone(), state.retries),
+        request,
+        on_answer,
+    );
 }
 
 /// A tools worker of the calling component's own, whose `Session::workspace` holds the editor's text

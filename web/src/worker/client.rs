@@ -93,7 +93,10 @@ impl Client {
     }
 
     fn of(worker_name: &'static str) -> Client {
-        Client(Shared::new(Rc::new(RefCell::new(Queue { worker_name, ..Queue::default() }))))
+        Client(Shared::new(Rc::new(RefCell::new(Queue {
+            worker_name,
+            ..Queue::default()
+        }))))
     }
 
     /// Requests are answered in order. The error is a sentence that says why the worker could not.
@@ -156,7 +159,8 @@ impl Client {
     }
 
     fn start(&self, name: &str) -> Thread {
-        let worker = Worker::new(&worker_script(name)).expect_throw("the worker's address is valid");
+        let worker =
+            Worker::new(&worker_script(name)).expect_throw("the worker's address is valid");
         let _listeners = [
             EventListener::new(&worker, "message", self.weakly(Client::receive)),
             EventListener::new(&worker, "error", self.weakly(Client::bury)),

@@ -42,7 +42,10 @@ pub fn serve(handlers: &'static [&[Handler]]) {
             .data()
             .unchecked_into();
         let name = message.get(0).as_string().unwrap_or_default();
-        let (_, handle) = handlers.iter().copied().flatten()
+        let (_, handle) = handlers
+            .iter()
+            .copied()
+            .flatten()
             .find(|(known, _)| *known == name)
             .expect("every request has a handler");
         let answer =
