@@ -76,22 +76,21 @@ impl Base {
             || owner.is_some_and(|owner| func.is_allocation(func.reference_root(owner)))
     }
 
+    /// Whether both name one variable, or one property of what may be one object.
+    pub(super) fn is_same(self, other: Base, func: Func) -> bool {
+        std::mem::discriminant(&self) == std::mem::discriminant(&other)
+            && !self.is_distinct(other, func)
+    }
+
     pub fn is_distinct(self, other: Base, func: Func) -> bool {
-        let exclusive = |argument| {
-            func.passed_as(argument)
-                .is_some_and(|passed| passed.convention != Convention::InoutAliasable)
-        };
+        let exclusive = |argument| func.is_exclusive_argument(argument);
         match (self, other) {
             (Base::Stack(_), Base::Stack(_)) | (Base::Global(_), Base::Global(_)) => self != other,
             (Base::Box(left), Base::Box(right))
             | (Base::Property(left), Base::Property(right))
             | (Base::Tail(left), Base::Tail(right)) => {
-                let other_field = match (func.step_of(left), func.step_of(right)) {
-                    (Some(Step::Property(left)), Some(Step::Property(right))) => {
-                        !left.may_be(right)
-                    }
-                    _ => false,
-                };
+                let other_field = !func[left].members().eq(func[right].members())
+                    || func.element_index(left) != func.element_index(right);
                 other_field || func.are_other_objects(func[left].operand(0), func[right].operand(0))
             }
             (Base::Argument(left), Base::Argument(right)) => {
@@ -215,9 +214,36 @@ impl Func<'_> {
             Opcode::RefTailAddr => Base::Tail(inst),
             Opcode::BeginApply => Base::Yield(address),
             Opcode::StoreBorrow => Base::Borrowed(address),
-            Opcode::PointerToAddress => Base::Pointer(inst),
+            Opcode::PointerToAddress => self
+                .addressed_global(inst)
+                .map_or(Base::Pointer(inst), Base::Global),
             _ => Base::Unidentified,
         }
+    }
+
+    /// The global behind a pointer that comes from its addressor, a `[global_init]` function.
+    fn addressed_global(self, cast: Inst) -> Option<Symbol> {
+        let call = self.defined_by(self[cast].operand(0), Opcode::Apply)?;
+        let addressor = self.module.func(self.referenced_function(call.operand(0))?);
+        (self.is_strict(cast) && addressor.has_attribute("global_init")).then_some(())?;
+        let mut exits = addressor
+            .body()
+            .blocks()
+            .filter_map(|block| addressor.last(block));
+        let exit = exits.find(|&it| addressor.opcode(it) == Opcode::Return)?;
+        let pointer = addressor.defined_by(addressor[exit].operand(0), Opcode::AddressToPointer)?;
+        addressor
+            .defined_by(pointer.operand(0), Opcode::GlobalAddr)?
+            .globals()
+            .next()
+    }
+
+    /// Whether a `pointer_to_address` promises that the memory holds the type that it names.
+    pub(super) fn is_strict(self, cast: Inst) -> bool {
+        self[cast]
+            .flags
+            .iter()
+            .any(|flag| flag.text(self.types()) == "strict")
     }
 
     /// The step that a projection takes from its first operand.
@@ -270,6 +296,13 @@ impl Func<'_> {
         };
         let chain = std::iter::successors(Some(reference), source);
         chain.take(LONGEST_CHAIN).last().unwrap_or(reference)
+    }
+
+    /// Whether the function has this indirect argument to itself while it runs.
+    pub fn is_exclusive_argument(self, argument: Value) -> bool {
+        self.passed_as(argument).is_some_and(|passed| {
+            passed.convention.is_indirect() && passed.convention != Convention::InoutAliasable
+        })
     }
 
     pub(super) fn is_allocation(self, value: Value) -> bool {

@@ -92,6 +92,7 @@ impl Func<'_> {
         }
         let root = found?;
         match self.defining_inst(root).map(|inst| self.opcode(inst)) {
+            // Swift counts a bare `Builtin.RawPointer` argument as an argument too.
             None if self.is_function_argument(root) => None,
             Some(
                 Opcode::AllocStack

@@ -58,6 +58,8 @@ impl Func<'_> {
         let data = &self[inst];
         match data.opcode {
             Opcode::Load if data.has(Flag::Take) || data.has(Flag::Copy) => Effects::READ_WRITE,
+            // A retain touches no memory that a program can see.
+            Opcode::CopyValue => Effects::NONE,
             Opcode::Store if data.has(Flag::Assign) => Effects::ALL,
             Opcode::CopyAddr | Opcode::ExplicitCopyAddr if data.has(Flag::Init) => {
                 Effects::READ_WRITE

@@ -177,6 +177,15 @@ impl Path {
         self.without_leading(|step| matches!(step, Step::Offset(_)))
     }
 
+    /// The way to the last object that it enters, without the step into that object.
+    pub fn to_last_object(self) -> Path {
+        match self.steps().iter().rposition(|step| !step.stays_in_value()) {
+            Some(last) if self.steps()[last] == Step::Anything => self,
+            last => (self.steps()[..last.unwrap_or(0)].iter())
+                .rfold(Path::EMPTY, |path, &step| path.behind(step)),
+        }
+    }
+
     /// The most references that it can follow.
     pub fn most_objects(&self) -> usize {
         match self.steps().last() {

@@ -222,7 +222,8 @@ bb3:
                |
              8 ~   destroy_value %0
              9 ~   br bb3
-               |"#]].assert_eq(&rendered(&ossa::syntax::parse(LEAK).module, None));
+               |"#]]
+        .assert_eq(&rendered(&ossa::syntax::parse(LEAK).module, None));
     }
 
     #[test]
@@ -248,6 +249,7 @@ bb3:
             9 |   destroy_value %0
               |   ^^^^^^^^^^^^^^^^ consumed again here
               |
-              = note: in `f`, after -careless, on the path bb0 → bb1 → bb3"#]].assert_eq(&rendered(&module, Some("careless")));
+              = note: in `f`, after -careless, on the path bb0 → bb1 → bb3"#]]
+        .assert_eq(&rendered(&module, Some("careless")));
     }
 }
