@@ -60,6 +60,8 @@ mod memory;
 mod outside;
 mod record;
 mod release;
+#[cfg(test)]
+mod tests;
 mod value;
 
 pub use bounds::FUEL;

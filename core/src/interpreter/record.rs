@@ -16,6 +16,7 @@ use super::describe::Naming;
 use super::machine::{Current, Machine, Task};
 use super::value::{Address, Tenure, Val};
 use crate::ir::{Flag, Func, Value};
+use crate::table::Barrier;
 
 /// Calls to the outside so far, and the other deinit barriers since the last of them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -168,8 +169,8 @@ impl Machine {
     }
 
     pub(super) fn note_access(&mut self, address: &Address) {
-        if address.is_barrier {
-            self.note_barrier();
+        let opcode = self.location.map(|at| self.module.func(at.function).opcode(at.inst));
+if address.is_barrier && opcode.is_some_and(|opcode| opcode.description().barrier == Barrier::ThroughPointer) { self.note_barrier();
         }
         let (id, record) = (address.object, &mut self.record);
         let is_local = self.objects[id].kind == ObjectKind::Stack;
