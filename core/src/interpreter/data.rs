@@ -167,11 +167,14 @@ plain_data! {
 
     pub struct ObjectView {
         pub id: ObjectId,
+        /// For an instance, the same in every version of the program.
+        pub key: Key,
         pub kind: ObjectKind,
         /// Such as `Node#2`.
         pub name: String,
         /// `None` for what is not reference-counted.
         pub count: Option<u32>,
+        pub is_freed: bool,
         pub is_deinitializing: bool,
         pub fields: Vec<FieldView>,
     }

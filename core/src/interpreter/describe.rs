@@ -140,6 +140,11 @@ impl Machine {
         }
     }
 
+    /// Also one that is freed, which a snapshot's edges may still lead to.
+    pub fn view_of(&self, id: ObjectId) -> ObjectView {
+        self.object_view(id, &self.objects[id])
+    }
+
     fn frame_view(&self, frame: &Frame, is_innermost: bool) -> FrameView {
         let func = self.module.func(frame.function);
         let next = frame
@@ -172,9 +177,11 @@ impl Machine {
         let slots = object.slots.iter();
         ObjectView {
             id,
+            key: object.key,
             kind: object.kind,
             name: object.name.to_string(),
             count: object.count,
+            is_freed: object.life == Life::Freed,
             is_deinitializing: object.life == Life::Deinitializing,
             fields: slots
                 .map(|(&name, slot)| self.field_view(self.slot_name(name), &slot.value))
@@ -187,12 +194,14 @@ impl Machine {
         value.for_each_leaf(&mut |leaf| {
             let edge = match leaf {
                 Val::Strong(id) => (EdgeKind::Strong, *id),
-                Val::Weak(Some(id)) => (EdgeKind::Weak, *id),
+                Val::Weak(Some(id)) if self.objects[*id].life == Life::Alive => {
+                    (EdgeKind::Weak, *id)
+                }
                 Val::Uncounted(id) => (EdgeKind::Uncounted, *id),
                 Val::Address(address) => (EdgeKind::Address, address.object),
                 _ => return,
             };
-            edges.extend((self.objects[edge.1].life != Life::Freed).then_some(edge));
+            edges.push(edge);
         });
         FieldView {
             name,

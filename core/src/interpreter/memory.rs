@@ -162,7 +162,7 @@ impl Machine {
             self.note_probe(id, alive.is_some());
             match alive {
                 Some(_) => self.emit_about(EventKind::WeakLoad, "weak load finds", id),
-                None => self.emit_about(EventKind::WeakNil, "weak load finds nil, once", id),
+                None => self.emit_about(EventKind::WeakNil, "weak load finds nil in place of", id),
             }
         }
         let value = self.optional(self.result_type(at), alive.map(Val::Strong))?;
@@ -287,9 +287,10 @@ impl Machine {
                 .users(value)
                 .filter(|&user| !matches!(func.opcode(user), EndAccess | DebugValue));
             let users: Vec<_> = users.collect();
-            if !users
-                .iter()
-                .all(|&user| matches!(func.opcode(user), StructElementAddr | TupleElementAddr))
+            if users.is_empty()
+                || !users
+                    .iter()
+                    .all(|&user| matches!(func.opcode(user), StructElementAddr | TupleElementAddr))
             {
                 break;
             }

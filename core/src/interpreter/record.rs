@@ -169,8 +169,13 @@ impl Machine {
     }
 
     pub(super) fn note_access(&mut self, address: &Address) {
-        let opcode = self.location.map(|at| self.module.func(at.function).opcode(at.inst));
-if address.is_barrier && opcode.is_some_and(|opcode| opcode.description().barrier == Barrier::ThroughPointer) { self.note_barrier();
+        let opcode = self
+            .location
+            .map(|at| self.module.func(at.function).opcode(at.inst));
+        if address.is_barrier
+            && opcode.is_some_and(|opcode| opcode.description().barrier == Barrier::ThroughPointer)
+        {
+            self.note_barrier();
         }
         let (id, record) = (address.object, &mut self.record);
         let is_local = self.objects[id].kind == ObjectKind::Stack;

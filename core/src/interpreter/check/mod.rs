@@ -252,6 +252,7 @@ impl Report {
         };
         match &self.skip_reason {
             None => format!("{}, {extent}", runs(self.compared)),
+            Some(why) if self.compared == 0 => why.clone(),
             Some(why) => format!(
                 "{}; {} more not compared to the end: {why}",
                 runs(self.compared),
@@ -266,11 +267,11 @@ impl fmt::Display for Report {
         match &self.verdict {
             Verdict::Same => write!(f, "the same ({})", self.coverage()),
             Verdict::DeinitsMoved(moves) => {
-                write!(
-                    f,
-                    "the same except that deinits moved ({})",
-                    self.coverage()
-                )?;
+                let claim = match self.compared {
+                    0 => "the same only until the program notices a moved deinit",
+                    _ => "the same except that deinits moved",
+                };
+                write!(f, "{claim} ({})", self.coverage())?;
                 moves.iter().try_for_each(|each| write!(f, "\n  {each}"))
             }
             Verdict::Different(found) => write!(f, "different: {}", found.message),

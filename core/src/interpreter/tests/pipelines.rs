@@ -33,8 +33,14 @@ struct Tally {
 fn random_pipeline(rng: &mut Rng) -> Settings {
     let flags: Vec<_> = passes::all().map(|pass| pass.flag).collect();
     Settings {
-        passes: (0..rng.usize(1..6)).map(|_| flags[rng.usize(..flags.len())].into()).collect(),
-        opt_mode: if rng.usize(..4) == 0 { OptMode::None } else { OptMode::Speed },
+        passes: (0..rng.usize(1..6))
+            .map(|_| flags[rng.usize(..flags.len())].into())
+            .collect(),
+        opt_mode: if rng.usize(..4) == 0 {
+            OptMode::None
+        } else {
+            OptMode::Speed
+        },
         ..Settings::default()
     }
 }
@@ -43,19 +49,36 @@ fn valid_module(text: &str) -> Result<Module, String> {
     let parsed = parse(text);
     let (module, mut problems) = (parsed.module, parsed.diagnostics);
     if problems.is_empty() {
-        problems.extend(module.definitions().flat_map(|id| verify_function(&module, id)));
+        problems.extend(
+            module
+                .definitions()
+                .flat_map(|id| verify_function(&module, id)),
+        );
     }
     match problems.iter().find(|problem| problem.is_error()) {
         Some(error) => {
-            let span = error.labels.first().and_then(|label| label.span).unwrap_or_default();
-            Err(format!("invalid input: {} at `{}`", error.message, module.text(span)))
+            let span = error
+                .labels
+                .first()
+                .and_then(|label| label.span)
+                .unwrap_or_default();
+            Err(format!(
+                "invalid input: {} at `{}`",
+                error.message,
+                module.text(span)
+            ))
         }
         None => Ok(module),
     }
 }
 
 /// Checks each pass, and then the pipeline as a whole. `entry` is run even if only its callees changed.
-fn try_pipeline(module: Module, settings: &Settings, entry: &str, tally: &mut Tally) -> Result<(), String> {
+fn try_pipeline(
+    module: Module,
+    settings: &Settings,
+    entry: &str,
+    tally: &mut Tally,
+) -> Result<(), String> {
     let mut stages = vec![Rc::new(module)];
     let mut compare = |before: &Rc<Module>, after: &Rc<Module>, blame: &str| {
         let changed = functions_to_check(before, after);
@@ -71,7 +94,9 @@ fn try_pipeline(module: Module, settings: &Settings, entry: &str, tally: &mut Ta
                 Verdict::Same => tally.same += 1,
                 Verdict::DeinitsMoved(_) => tally.deinits_moved += 1,
                 Verdict::NotChecked(_) => tally.not_checked += 1,
-                Verdict::Different(_) => return Err(format!("{blame}: behaviour: @{name}: {report}")),
+                Verdict::Different(_) => {
+                    return Err(format!("{blame}: behaviour: @{name}: {report}"));
+                }
             }
         }
         Ok(!names.is_empty())
@@ -82,7 +107,9 @@ fn try_pipeline(module: Module, settings: &Settings, entry: &str, tally: &mut Ta
             passes: vec![flag.clone()],
             ..settings.clone()
         };
-        let ran = catch_unwind(AssertUnwindSafe(|| testing::run(Module::clone(&before), &one).0));
+        let ran = catch_unwind(AssertUnwindSafe(|| {
+            testing::run(Module::clone(&before), &one).0
+        }));
         let after = Rc::new(ran.map_err(|panic| {
             let message = panic.downcast_ref::<String>().map_or("", String::as_str);
             let lines = message.lines().map(str::trim).enumerate();
@@ -106,12 +133,17 @@ fn try_pipeline(module: Module, settings: &Settings, entry: &str, tally: &mut Ta
 fn without_line(text: &str, index: usize) -> String {
     let mut gone: Vec<&str> = Vec::new();
     let kept = text.lines().enumerate().filter(|&(at, line)| {
-        let names = || line.split([' ', ',', '(', ')']).filter(|word| word.starts_with('%'));
+        let names = || {
+            line.split([' ', ',', '(', ')'])
+                .filter(|word| word.starts_with('%'))
+        };
         let is_gone = at == index || names().any(|name| gone.contains(&name));
         if line == "}" {
             gone.clear();
         } else if is_gone {
-            let results = line.split_once(" = ").map_or(0, |(left, _)| left.matches('%').count());
+            let results = line
+                .split_once(" = ")
+                .map_or(0, |(left, _)| left.matches('%').count());
             gone.extend(names().take(results));
         }
         !is_gone
@@ -123,7 +155,8 @@ fn without_line(text: &str, index: usize) -> String {
 fn shrink(mut text: String, mut settings: Settings, failure: &str) -> (String, Settings) {
     let sort = |failure: &str| failure.split(':').take(2).collect::<String>();
     let fails = |text: &str, settings: &Settings| {
-        let tried = valid_module(text).map(|module| try_pipeline(module, settings, "main", &mut Tally::default()));
+        let tried = valid_module(text)
+            .map(|module| try_pipeline(module, settings, "main", &mut Tally::default()));
         matches!(tried, Ok(Err(other)) if sort(&other) == sort(failure))
     };
     for index in (0..settings.passes.len()).rev() {
@@ -150,7 +183,8 @@ fn try_seeds(seeds: std::ops::Range<u64>) -> Tally {
     for seed in seeds {
         let mut rng = Rng::with_seed(seed);
         let (text, settings) = (generator::program(&mut rng), random_pipeline(&mut rng));
-        let tried = valid_module(&text).and_then(|module| try_pipeline(module, &settings, "main", &mut tally));
+        let tried = valid_module(&text)
+            .and_then(|module| try_pipeline(module, &settings, "main", &mut tally));
         if let Err(failure) = tried {
             if failures.is_empty() {
                 let (text, settings) = shrink(text, settings, &failure);
@@ -170,16 +204,25 @@ fn variable(name: &str) -> String {
 #[test]
 fn generated_programs_keep_their_behaviour() {
     let tally = try_seeds(0..200);
-    assert!(tally.deinits_moved > 20 && tally.not_checked * 20 < tally.same, "{tally:?}");
+    assert!(
+        tally.deinits_moved > 20 && tally.not_checked * 20 < tally.same,
+        "{tally:?}"
+    );
 }
 
 #[test]
 fn generated_programs_run_without_fault() {
     for seed in 0..100 {
         let text = generator::program(&mut Rng::with_seed(seed));
-        let module = Rc::new(valid_module(&text).unwrap_or_else(|error| panic!("{error}\n{text}")));
+        let module = Rc::new(
+            valid_module(&text).unwrap_or_else(|error| panic!("seed {seed}: {error}\n{text}")),
+        );
         let report = check(&module, &module, "main", BOUNDS);
-        assert_eq!((&report.verdict, &report.skip_reason), (&Verdict::Same, &None), "seed {seed}\n{text}");
+        assert_eq!(
+            (&report.verdict, &report.skip_reason),
+            (&Verdict::Same, &None),
+            "seed {seed}\n{text}"
+        );
     }
 }
 
@@ -187,7 +230,9 @@ fn generated_programs_run_without_fault() {
 #[ignore = "slow; set OSSA_SEEDS, as in 0..100000"]
 fn many_generated_programs() {
     let range = variable("OSSA_SEEDS");
-    let bounds = range.split_once("..").and_then(|(from, to)| Some(from.parse().ok()?..to.parse().ok()?));
+    let bounds = range
+        .split_once("..")
+        .and_then(|(from, to)| Some(from.parse().ok()?..to.parse().ok()?));
     println!("{:?}", try_seeds(bounds.expect("a range such as 0..1000")));
 }
 
@@ -195,7 +240,9 @@ fn many_generated_programs() {
 #[ignore = "set OSSA_PROGRAMS to a folder of .sil files"]
 fn programs_in_a_folder() {
     let entries = std::fs::read_dir(variable("OSSA_PROGRAMS")).expect("a folder");
-    let mut paths: Vec<_> = entries.map(|entry| entry.expect("an entry").path()).collect();
+    let mut paths: Vec<_> = entries
+        .map(|entry| entry.expect("an entry").path())
+        .collect();
     paths.retain(|path| path.extension().is_some_and(|extension| extension == "sil"));
     paths.sort();
     let (mut tally, mut failures, mut rng) = (Tally::default(), Vec::new(), Rng::with_seed(0));
@@ -203,10 +250,20 @@ fn programs_in_a_folder() {
         let read = valid_module(&std::fs::read_to_string(&path).expect("a text"));
         for _ in 0..5 {
             let settings = random_pipeline(&mut rng);
-            let tried = read.clone().and_then(|module| try_pipeline(module, &settings, "entry", &mut tally));
-            failures.extend(tried.err().map(|failure| format!("{} {settings:?}: {failure}", path.display())));
+            let tried = read
+                .clone()
+                .and_then(|module| try_pipeline(module, &settings, "entry", &mut tally));
+            failures.extend(
+                tried
+                    .err()
+                    .map(|failure| format!("{} {settings:?}: {failure}", path.display())),
+            );
         }
     }
-    assert!(failures.is_empty() && tally.programs > 0, "{tally:?}\n{}", failures.join("\n"));
+    assert!(
+        failures.is_empty() && tally.programs > 0,
+        "{tally:?}\n{}",
+        failures.join("\n")
+    );
     println!("{tally:?}");
 }

@@ -18,14 +18,18 @@ fn a_leak_on_one_path() {
           br bb3
         bb3:
           done";
-    check(OWNED, body, expect![[r#"
+    check(
+        OWNED,
+        body,
+        expect![[r#"
         Error: `%0` leaks: it is not consumed on every path
           bb0(%0 : @owned $C): | owned from here
           apply %take5(%0) | consumed here, on another path
           return %unit | not yet consumed when the function leaves here
           path: bb0 bb2 bb3
           repair: Add `destroy_value %0` in `bb2`
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -52,12 +56,16 @@ fn a_leak_around_a_loop() {
         bb3:
           destroy_value %0
           done";
-    check("() -> ()", body, expect![[r#"
+    check(
+        "() -> ()",
+        body,
+        expect![[r#"
         Error: `%0` leaks: it is not consumed before the loop comes round again
           %0 = apply %make5() | owned from here
           path: bb1 bb2 bb1
           repair: Add `destroy_value %0` in `bb2`
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -70,7 +78,10 @@ fn all_errors_come_at_once() {
           destroy_value %1
           call @use(%1)
           done";
-    check(OWNED, body, expect![[r#"
+    check(
+        OWNED,
+        body,
+        expect![[r#"
         Error: `%2` leaks: it is never consumed
           %2 = copy_value %0 | owned from here
           return %unit | not yet consumed when the function leaves here
@@ -85,7 +96,8 @@ fn all_errors_come_at_once() {
           destroy_value %1 | consumed here
           %1 = copy_value %0 | owned from here
           repair: Move `destroy_value %1` below the last use
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -99,13 +111,17 @@ fn a_consume_in_a_loop() {
           br bb1
         bb3:
           done";
-    check(OWNED, body, expect![[r#"
+    check(
+        OWNED,
+        body,
+        expect![[r#"
         Error: `%0` is consumed in a loop, but begins outside it
           apply %take5(%0) | consumed here each time round
           bb0(%0 : @owned $C): | owned from here
           path: bb0 bb1 bb2 bb1
           repair: Consume a copy of `%0`, and destroy `%0` after its last use
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -114,23 +130,31 @@ fn one_instruction_cannot_consume_a_value_twice_or_also_use_it() {
           %1 = struct $Pair (%0, %0)
           destroy_value %1
           done";
-    check(OWNED, pair, expect![[r#"
+    check(
+        OWNED,
+        pair,
+        expect![[r#"
         Error: `%0` is consumed twice
           %1 = struct $Pair (%0, %0) | consumed again here
           %1 = struct $Pair (%0, %0) | consumed here
           bb0(%0 : @owned $C): | owned from here
           repair: Consume a copy of `%0`
-    "#]]);
+    "#]],
+    );
     let call = "bb0(%0 : @owned $C):
           apply undef(%0, %0) : $@convention(thin) (@owned C, @guaranteed C) -> ()
           done";
-    check(OWNED, call, expect![[r#"
+    check(
+        OWNED,
+        call,
+        expect![[r#"
         Error: `%0` is used by the instruction in which `%0` is consumed
           apply undef(%0, %0) | must stay alive all through this
           apply undef(%0, %0) | consumed here
           bb0(%0 : @owned $C): | owned from here
           repair: Consume a copy of `%0`, and destroy `%0` after its last use
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -140,12 +164,16 @@ fn a_noncopyable_value_gets_no_copy_as_repair() {
           destroy_value %1
           destroy_value %0
           done";
-    check("(@owned Token) -> ()", body, expect![[r#"
+    check(
+        "(@owned Token) -> ()",
+        body,
+        expect![[r#"
         Error: `%0` is consumed twice
           destroy_value %0 | consumed again here
           %1 = move_value %0 | consumed here
           bb0(%0 : @owned $Token): | owned from here
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -171,14 +199,18 @@ fn dead_ends_may_leak_but_not_consume_twice() {
         &body("destroy_value %0\n fix_lifetime %0"),
         "used after",
     );
-    check(OWNED, &body("fix_lifetime %1"), expect![[r#"
+    check(
+        OWNED,
+        &body("fix_lifetime %1"),
+        expect![[r#"
         Warning: `%1` is used after it is consumed
           fix_lifetime %1 | used here
           destroy_value %1 | consumed here
           %1 = copy_value %0 | owned from here
           path: bb0 bb1
           repair: Move `destroy_value %1` below the last use
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -190,7 +222,10 @@ fn operands_need_the_right_ownership() {
           end_borrow %0
           destroy_value %1
           done";
-    check("(@guaranteed C, @owned Pair, C) -> ()", body, expect![[r#"
+    check(
+        "(@guaranteed C, @owned Pair, C) -> ()",
+        body,
+        expect![[r#"
         Error: `apply` cannot consume `%0`, which is guaranteed: only an owned value can be consumed
           apply %take3(%0) | used here
           bb0(%0 : @guaranteed $C, %1 : @owned $Pair, %2 : @unowned $C): | guaranteed from here
@@ -205,7 +240,8 @@ fn operands_need_the_right_ownership() {
           end_borrow %0 | used here
           bb0(%0 : @guaranteed $C, %1 : @owned $Pair, %2 : @unowned $C): | guaranteed from here
           repair: Remove the `end_borrow`
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -216,12 +252,16 @@ fn the_wrong_kind_of_end_is_one_error() {
         "cannot end `%0`",
     );
     let body = "bb0(%0 : @guaranteed $C):\n %1 = begin_borrow %0\n destroy_value %1\n done";
-    check(GUARANTEED, body, expect![[r#"
+    check(
+        GUARANTEED,
+        body,
+        expect![[r#"
         Error: `destroy_value` cannot consume `%1`, which is guaranteed: only an owned value can be consumed
           destroy_value %1 | used here
           %1 = begin_borrow %0 | guaranteed from here
           repair: Change `destroy_value` to `end_borrow`
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -231,14 +271,18 @@ fn an_owner_outlives_its_borrows() {
           destroy_value %0
           end_borrow %1
           done";
-    check(OWNED, body, expect![[r#"
+    check(
+        OWNED,
+        body,
+        expect![[r#"
         Error: `%0` is consumed while `%1` still borrows from it
           end_borrow %1 | `%1` lasts until here
           destroy_value %0 | consumed here
           %1 = begin_borrow %0 | depends on `%0`
           bb0(%0 : @owned $C): | owned from here
           repair: Move `destroy_value %0` below the last use
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -251,14 +295,18 @@ fn forwarded_values_and_interior_pointers_stay_inside_the_borrow() {
           %4 = load [copy] %3
           destroy_value %4
           done";
-    check("(@guaranteed Pair) -> ()", body, expect![[r#"
+    check(
+        "(@guaranteed Pair) -> ()",
+        body,
+        expect![[r#"
         Error: `%3` is used after the borrow `%1`, which it comes from, is ended
           %4 = load [copy] %3 | used here
           end_borrow %1 | ended here
           %3 = ref_element_addr %2, #C.next | depends on `%1`
           %1 = begin_borrow %0 | the borrow begins here
           repair: Move `end_borrow %1` below the last use
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -412,13 +460,17 @@ fn an_access_ends_once_even_without_ownership() {
         &body("end_access %0"),
         "needs the scope of a `begin_access`",
     );
-    check(header, &body("end_access %1\n %2 = load %1"), expect![[r#"
+    check(
+        header,
+        &body("end_access %1\n %2 = load %1"),
+        expect![[r#"
         Warning: the access `%1` is used after it is ended
           %2 = load %1 | used here
           end_access %1 | ended here
           %1 = begin_access [read] [static] %0 | the access begins here
           repair: Move `end_access %1` below the last use
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]

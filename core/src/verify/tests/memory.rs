@@ -26,12 +26,16 @@ fn a_store_says_whether_the_memory_holds_a_value() {
         "#]],
     );
     let body = "bb0(%0 : @owned $C, %1 : $*C):\n store %0 to [init] %1\n done";
-    check("(@owned C, @inout C) -> ()", body, expect![[r#"
+    check(
+        "(@owned C, @inout C) -> ()",
+        body,
+        expect![[r#"
         Error: `store` initializes `%1`, which already holds a value
           store %0 to [init] %1 | the old value would leak
           bb0(%0 : @owned $C, %1 : $*C): | initialized from the start
           repair: Change `[init]` to `[assign]`
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -61,13 +65,17 @@ fn a_take_on_one_path_leaves_nothing_to_read() {
           br bb3
         bb3:
           destroy_addr %slot";
-    check(OWNED, &in_slot("C", lines), expect![[r#"
+    check(
+        OWNED,
+        &in_slot("C", lines),
+        expect![[r#"
         Error: `destroy_addr` needs `%slot` initialized, but it is uninitialized on some paths
           destroy_addr %slot | needs a value here
           %1 = load [take] %slot | uninitialized from here on
           %slot = alloc_stack $C | the memory comes from here
           path: bb0 bb1 bb3
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -90,7 +98,10 @@ fn each_field_has_its_own_lifetime() {
 #[test]
 fn conventions_say_what_indirect_arguments_hold_at_the_end() {
     let body = "bb0(%out : $*C, %in : $*C, %inout : $*C):\n destroy_addr %inout\n done";
-    check("(@in C, @inout C) -> @out C", body, expect![[r#"
+    check(
+        "(@in C, @inout C) -> @out C",
+        body,
+        expect![[r#"
         Error: `%out` is uninitialized when the function leaves
           return %unit | an `@out` argument must be initialized here
           bb0(%out : $*C, %in : $*C, %inout : $*C): | uninitialized from the start
@@ -103,7 +114,8 @@ fn conventions_say_what_indirect_arguments_hold_at_the_end() {
           destroy_addr %inout | uninitialized from here on
           bb0(%out : $*C, %in : $*C, %inout : $*C): | the memory comes from here
           repair: Remove the `destroy_addr`
-    "#]]);
+    "#]],
+    );
     accepts(
         "(@in C) -> @out C",
         "bb0(%0 : $*C, %1 : $*C):\n copy_addr [take] %1 to [init] %0\n done",
@@ -171,12 +183,16 @@ fn borrowed_memory_does_not_change() {
           store %0 to [assign] %1
           end_borrow %3
           done";
-    check("(@owned C, @inout C) -> ()", body, expect![[r#"
+    check(
+        "(@owned C, @inout C) -> ()",
+        body,
+        expect![[r#"
         Error: `store` changes `%1` while its value is borrowed
           store %0 to [assign] %1 | changed here
           %2 = load_borrow %1 | borrowed here
           path: bb0 bb1
-    "#]]);
+    "#]],
+    );
     let access = "bb0(%0 : $Int, %1 : $*Int):
           %2 = begin_access [read] [dynamic] %1
           store %0 to [trivial] %2
@@ -255,14 +271,18 @@ fn the_stack_is_given_back_newest_first_on_every_path() {
         )
     };
     accepts("() -> ()", &join("unreachable"));
-    check("() -> ()", &join("done"), expect![[r#"
+    check(
+        "() -> ()",
+        &join("done"),
+        expect![[r#"
         Error: `%0` is on the stack on only some paths into `bb3`
           br bb3 | still allocated here
           br bb3 | not allocated here
           %0 = alloc_stack $Int | allocated here
           path: bb0 bb2 bb3
           repair: Add `dealloc_stack %0`
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -272,12 +292,16 @@ fn a_slot_used_after_its_deallocation_is_a_warning() {
           dealloc_stack %1
           store %0 to [trivial] %1
           done";
-    check("(Int) -> ()", body, expect![[r#"
+    check(
+        "(Int) -> ()",
+        body,
+        expect![[r#"
         Warning: the stack slot `%1` is used after it is deallocated
           store %0 to [trivial] %1 | used here
           dealloc_stack %1 | deallocated here
           %1 = alloc_stack $Int | allocated here
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -311,13 +335,17 @@ fn wrong_qualifiers_in_a_box_or_an_object_are_warnings() {
           store %0 to [assign] %2
           destroy_value %1
           done";
-    check(OWNED, boxed, expect![[r#"
+    check(
+        OWNED,
+        boxed,
+        expect![[r#"
         Warning: `store` needs `%2` initialized, but it is uninitialized
           store %0 to [assign] %2 | needs a value here
           %1 = alloc_box ${ var C } | uninitialized from here on
           %2 = project_box %1, 0 | the memory comes from here
           repair: Change `[assign]` to `[init]`
-    "#]]);
+    "#]],
+    );
     let object = |between: &str| {
         format!(
             "bb0(%0 : @guaranteed $C):
@@ -328,13 +356,17 @@ fn wrong_qualifiers_in_a_box_or_an_object_are_warnings() {
               done"
         )
     };
-    check("(@guaranteed C) -> ()", &object(""), expect![[r#"
+    check(
+        "(@guaranteed C) -> ()",
+        &object(""),
+        expect![[r#"
         Warning: `store` needs `%1` initialized, but it is uninitialized
           store %2 to [assign] %1 | needs a value here
           %2 = load [take] %1 | uninitialized from here on
           %1 = ref_element_addr %0, #C.next | the memory comes from here
           repair: Change `[assign]` to `[init]`
-    "#]]);
+    "#]],
+    );
     accepts("(@guaranteed C) -> ()", &object("call @use(%0)"));
 }
 

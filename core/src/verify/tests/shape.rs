@@ -72,12 +72,16 @@ fn a_definition_dominates_its_uses() {
           br bb3
         bb3:
           return %0";
-    check(NOTHING, body, expect![[r#"
+    check(
+        NOTHING,
+        body,
+        expect![[r#"
         Error: `%0` is used on a path that does not define it
           return %0 | used here
           %0 = tuple () | defined here, which does not dominate the use
           path: bb0 bb2 bb3
-    "#]]);
+    "#]],
+    );
     rejects(
         NOTHING,
         "bb0:\n %0 = tuple (%0, %0)\n done",

@@ -65,10 +65,21 @@ impl Body<'_> {
 
     fn plan_phis(&mut self) -> Vec<Phi> {
         let plan = |_| match self.rng.usize(..5) {
-            0 => self.find(|_, each| each.is_needed && each.is_value()).map(Phi::Reborrow),
+            0 => self
+                .find(|_, each| each.is_needed && each.is_value())
+                .map(Phi::Reborrow),
             1 => Some(Phi::Adjacent),
-            2 => self.find(|_, each| each.is_needed && each.ty == Ty::Pair && matches!(each.kind, Borrow | Guaranteed)).map(Phi::Forwarded),
-            3 => Some(Phi::Owned(pick(self.rng, &[Ty::Class, Ty::Class, Ty::Pair]))),
+            2 => self
+                .find(|_, each| {
+                    each.is_needed
+                        && each.ty == Ty::Pair
+                        && matches!(each.kind, Borrow | Guaranteed)
+                })
+                .map(Phi::Forwarded),
+            3 => Some(Phi::Owned(pick(
+                self.rng,
+                &[Ty::Class, Ty::Class, Ty::Pair],
+            ))),
             _ => None,
         };
         (0..2).filter_map(plan).collect()
@@ -82,7 +93,10 @@ impl Body<'_> {
                 Phi::Owned(ty) => values.push(self.owned(ty)),
                 Phi::Reborrow(base) => {
                     let open = self.find(|body, each| {
-                        each.kind == Borrow && each.base == Some(base.name) && !each.is_needed && body.is_free(each)
+                        each.kind == Borrow
+                            && each.base == Some(base.name)
+                            && !each.is_needed
+                            && body.is_free(each)
                     });
                     let borrow = open.unwrap_or_else(|| self.borrow(base)).name;
                     self.forget(borrow);
@@ -94,7 +108,8 @@ impl Body<'_> {
                 }
                 Phi::Forwarded(pair) => {
                     let field = pick(self.rng, &["a", "b"]);
-                    values.push(self.define(format!("struct_extract %{}, #Pair.{field}", pair.name)));
+                    values
+                        .push(self.define(format!("struct_extract %{}, #Pair.{field}", pair.name)));
                 }
             }
         }
@@ -113,7 +128,11 @@ impl Body<'_> {
                 Phi::Adjacent => {
                     let owned = self.fresh();
                     arguments.push(format!("%{owned} : @owned $C"));
-                    (Borrow, Ty::Class, Some(self.add(owned, Owned, Ty::Class, None).name))
+                    (
+                        Borrow,
+                        Ty::Class,
+                        Some(self.add(owned, Owned, Ty::Class, None).name),
+                    )
                 }
             };
             let ownership = match kind {
@@ -136,7 +155,9 @@ impl Body<'_> {
     /// The value that introduces the scope which a projection is in.
     fn scope_of(&self, name: usize) -> usize {
         let live = self.live.iter().find(|each| each.name == name);
-        let projected = live.filter(|each| each.kind == Guaranteed).and_then(|each| each.base);
+        let projected = live
+            .filter(|each| each.kind == Guaranteed)
+            .and_then(|each| each.base);
         projected.map_or(name, |base| self.scope_of(base))
     }
 
@@ -156,13 +177,20 @@ impl Body<'_> {
     }
 
     fn restore(&mut self, needed: &[usize]) {
-        self.live.iter_mut().for_each(|each| each.is_needed = needed.contains(&each.name));
+        self.live
+            .iter_mut()
+            .for_each(|each| each.is_needed = needed.contains(&each.name));
     }
 
     pub fn branch(&mut self) {
         let subject = self.chance(4).then(|| self.owned(Ty::Optional));
         let needed = self.keep_alive(false);
-        let (phis, join, live, depth) = (self.plan_phis(), self.fresh(), self.live.clone(), self.stack.len());
+        let (phis, join, live, depth) = (
+            self.plan_phis(),
+            self.fresh(),
+            self.live.clone(),
+            self.stack.len(),
+        );
         let other = match subject {
             None => self.fork(),
             Some(subject) => {

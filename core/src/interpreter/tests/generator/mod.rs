@@ -81,8 +81,14 @@ impl Callee {
 
     fn ty(&self) -> String {
         let parameters = self.parameters.iter();
-        let parameters: Vec<_> = parameters.map(|&(kind, ty)| format!("{} {}", convention(kind), ty.text())).collect();
-        let result = if self.returns_object { "@owned C" } else { "()" };
+        let parameters: Vec<_> = parameters
+            .map(|&(kind, ty)| format!("{} {}", convention(kind), ty.text()))
+            .collect();
+        let result = if self.returns_object {
+            "@owned C"
+        } else {
+            "()"
+        };
         format!("$@convention(thin) ({}) -> {result}", parameters.join(", "))
     }
 }
@@ -136,12 +142,19 @@ pub fn program(rng: &mut Rng) -> String {
     // These two are no deinit barriers.
     for (name, kind) in [("peek", Guaranteed), ("peekAt", ReadOnly)] {
         let callee = Callee::new(name, &[(kind, Ty::Class)], false);
-        text += &format!("sil @{name} : {} {{\n[%0: read v**.c*.v**]\n[global: ]\n}}\n", callee.ty());
+        text += &format!(
+            "sil @{name} : {} {{\n[%0: read v**.c*.v**]\n[global: ]\n}}\n",
+            callee.ty()
+        );
         callees.push(callee);
     }
     let mut closures = Vec::new();
     for index in 0..rng.usize(..3) {
-        let own = Callee::new(&format!("closure{index}"), &vec![(Guaranteed, Ty::Box); rng.usize(1..3)], false);
+        let own = Callee::new(
+            &format!("closure{index}"),
+            &vec![(Guaranteed, Ty::Box); rng.usize(1..3)],
+            false,
+        );
         text += &function(rng, "private", &own, (&callees, &closures), 4);
         closures.push(own);
     }
@@ -155,7 +168,11 @@ pub fn program(rng: &mut Rng) -> String {
             .collect();
         let (name, attributes, size) = match index == helpers {
             true => ("main".into(), "", 40),
-            false => (format!("helper{index}"), pick(rng, &["hidden", "hidden [always_inline]"]), 10),
+            false => (
+                format!("helper{index}"),
+                pick(rng, &["hidden", "hidden [always_inline]"]),
+                10,
+            ),
         };
         let own = Callee::new(&name, &parameters, rng.bool());
         text += &function(rng, attributes, &own, (&callees, &closures), size);
@@ -168,7 +185,13 @@ fn pick<T: Copy>(rng: &mut Rng, options: &[T]) -> T {
     options[rng.usize(..options.len())]
 }
 
-fn function(rng: &mut Rng, attributes: &str, own: &Callee, (callees, closures): (&[Callee], &[Callee]), size: usize) -> String {
+fn function(
+    rng: &mut Rng,
+    attributes: &str,
+    own: &Callee,
+    (callees, closures): (&[Callee], &[Callee]),
+    size: usize,
+) -> String {
     let mut body = Body {
         budget: rng.usize(1..=size),
         rng,
@@ -183,7 +206,12 @@ fn function(rng: &mut Rng, attributes: &str, own: &Callee, (callees, closures): 
         exit: 1,
     };
     body.fill();
-    format!("sil {attributes} [ossa] @{} : {} {{\n{}}}\n", own.name, own.ty(), body.text)
+    format!(
+        "sil {attributes} [ossa] @{} : {} {{\n{}}}\n",
+        own.name,
+        own.ty(),
+        body.text
+    )
 }
 
 impl Body<'_> {
@@ -194,13 +222,22 @@ impl Body<'_> {
             self.add(name, kind, ty, None);
             let eager = if self.chance(5) { "@_eagerMove " } else { "" };
             arguments.push(match kind {
-                _ if ty == Ty::Box => format!("%{name} : @closureCapture @guaranteed ${}", ty.text()),
-                Kind::Owned | Kind::Guaranteed => format!("%{name} : {eager}{} ${}", convention(kind), ty.text()),
+                _ if ty == Ty::Box => {
+                    format!("%{name} : @closureCapture @guaranteed ${}", ty.text())
+                }
+                Kind::Owned | Kind::Guaranteed => {
+                    format!("%{name} : {eager}{} ${}", convention(kind), ty.text())
+                }
                 _ => format!("%{name} : {eager}$*{}", ty.text()),
             });
         }
         self.label(0, &arguments);
-        for boxed in self.live.clone().into_iter().filter(|each| each.ty == Ty::Box) {
+        for boxed in self
+            .live
+            .clone()
+            .into_iter()
+            .filter(|each| each.ty == Ty::Box)
+        {
             let inside = self.define(format!("project_box %{}, 0", boxed.name));
             self.add(inside, Kind::Shared, Ty::Class, Some(boxed.name));
         }
@@ -213,7 +250,10 @@ impl Body<'_> {
         self.operations(self.budget);
         self.leave();
         let result = self.fresh();
-        let argument = self.own.returns_object.then(|| format!("%{result} : @owned $C"));
+        let argument = self
+            .own
+            .returns_object
+            .then(|| format!("%{result} : @owned $C"));
         self.label(self.exit, argument.as_slice());
         if let Some(slot) = self.weak_slot {
             self.emit(format!("destroy_addr %{slot}"));
@@ -273,7 +313,12 @@ impl Body<'_> {
     }
 
     fn find(&mut self, test: impl Fn(&Self, Live) -> bool) -> Option<Live> {
-        let found: Vec<_> = self.live.iter().copied().filter(|&each| test(self, each)).collect();
+        let found: Vec<_> = self
+            .live
+            .iter()
+            .copied()
+            .filter(|&each| test(self, each))
+            .collect();
         self.rng.choice(found)
     }
 }

@@ -21,9 +21,14 @@ impl Body<'_> {
             };
             self.budget = left;
             match self.rng.usize(..30) {
-                0..=6 => { let callee = &self.callees[self.rng.usize(..self.callees.len())]; self.call(callee); }
+                0..=6 => {
+                    let callee = &self.callees[self.rng.usize(..self.callees.len())];
+                    self.call(callee);
+                }
                 7..=9 => {
-                    if let Some(live) = self.find(|body, each| !each.is_needed && each.kind != Shared && body.is_free(each)) {
+                    if let Some(live) = self.find(|body, each| {
+                        !each.is_needed && each.kind != Shared && body.is_free(each)
+                    }) {
                         self.end(live);
                     }
                 }
@@ -61,9 +66,15 @@ impl Body<'_> {
             arguments.push(format!("%{argument}"));
         }
         let function = self.define(format!("function_ref @{} : {}", callee.name, callee.ty()));
-        let result = self.define(format!("apply %{function}({}) : {}", arguments.join(", "), callee.ty()));
+        let result = self.define(format!(
+            "apply %{function}({}) : {}",
+            arguments.join(", "),
+            callee.ty()
+        ));
         lent.into_iter().for_each(|claim| self.forget(claim));
-        callee.returns_object.then(|| self.add(result, Owned, Ty::Class, None))
+        callee
+            .returns_object
+            .then(|| self.add(result, Owned, Ty::Class, None))
     }
 
     fn memory_argument(&mut self, kind: Kind, ty: Ty) -> usize {
@@ -85,17 +96,23 @@ impl Body<'_> {
 
     /// A value to use without consuming it.
     pub fn value(&mut self, ty: Ty) -> Live {
-        self.find(|_, each| each.is_value() && each.ty == ty).unwrap_or_else(|| {
-            let name = self.construct(ty);
-            self.add(name, Owned, ty, None)
-        })
+        self.find(|_, each| each.is_value() && each.ty == ty)
+            .unwrap_or_else(|| {
+                let name = self.construct(ty);
+                self.add(name, Owned, ty, None)
+            })
     }
 
     /// A value that the caller has to consume.
     pub fn owned(&mut self, ty: Ty) -> usize {
         let found = self.find(|_, each| each.is_value() && each.ty == ty);
         match found.filter(|_| !self.chance(4)) {
-            Some(live) if live.kind == Owned && !live.is_needed && self.is_free(live) && self.rng.bool() => {
+            Some(live)
+                if live.kind == Owned
+                    && !live.is_needed
+                    && self.is_free(live)
+                    && self.rng.bool() =>
+            {
                 self.forget(live.name);
                 live.name
             }
@@ -107,7 +124,9 @@ impl Body<'_> {
     fn construct(&mut self, ty: Ty) -> usize {
         match ty {
             Ty::Class => {
-                let made = self.call(&self.callees[0]).expect("`make` returns an object");
+                let made = self
+                    .call(&self.callees[0])
+                    .expect("`make` returns an object");
                 self.forget(made.name);
                 made.name
             }
@@ -117,7 +136,9 @@ impl Body<'_> {
             }
             Ty::Optional => {
                 let payload = self.owned(Ty::Class);
-                self.define(format!("enum $Optional<C>, #Optional.some!enumelt, %{payload}"))
+                self.define(format!(
+                    "enum $Optional<C>, #Optional.some!enumelt, %{payload}"
+                ))
             }
             Ty::Box => {
                 self.variable();
@@ -144,20 +165,32 @@ impl Body<'_> {
     fn closure(&mut self) -> usize {
         let barrier = &self.callees[1];
         let callee = self.rng.choice(self.closures).unwrap_or(barrier);
-        let captures: Vec<_> = callee.parameters.iter().map(|_| format!("%{}", self.owned(Ty::Box))).collect();
+        let captures: Vec<_> = callee
+            .parameters
+            .iter()
+            .map(|_| format!("%{}", self.owned(Ty::Box)))
+            .collect();
         let function = self.define(format!("function_ref @{} : {}", callee.name, callee.ty()));
-        self.define(format!("partial_apply [callee_guaranteed] %{function}({}) : {}", captures.join(", "), callee.ty()))
+        self.define(format!(
+            "partial_apply [callee_guaranteed] %{function}({}) : {}",
+            captures.join(", "),
+            callee.ty()
+        ))
     }
 
     fn temporary(&mut self, ty: Ty) -> Live {
         let flags = pick(self.rng, &["", "", "[lexical] [var_decl] "]);
-        let source = self.find(|body, each| !each.is_value() && each.ty == ty && body.is_free(each));
+        let source =
+            self.find(|body, each| !each.is_value() && each.ty == ty && body.is_free(each));
         let slot = self.define(format!("alloc_stack {flags}${}", ty.text()));
         self.stack.push(slot);
         match source.filter(|_| !self.chance(4)) {
             Some(source) if source.kind == Temporary && !source.is_needed && self.chance(3) => {
                 self.forget(source.name);
-                self.emit(format!("copy_addr [take] %{} to [init] %{slot}", source.name));
+                self.emit(format!(
+                    "copy_addr [take] %{} to [init] %{slot}",
+                    source.name
+                ));
             }
             Some(source) => self.emit(format!("copy_addr %{} to [init] %{slot}", source.name)),
             None => {
@@ -169,13 +202,19 @@ impl Body<'_> {
     }
 
     pub fn borrow(&mut self, value: Live) -> Live {
-        let flags = pick(self.rng, &["", "", "[lexical] "]);
+        let flags = if value.ty != Ty::Box && self.chance(3) {
+            "[lexical] "
+        } else {
+            ""
+        };
         let borrow = self.define(format!("begin_borrow {flags}%{}", value.name));
         self.add(borrow, Borrow, value.ty, Some(value.name))
     }
 
     fn use_value(&mut self) {
-        let ty = self.find(|_, each| each.is_value()).map_or(Ty::Class, |each| each.ty);
+        let ty = self
+            .find(|_, each| each.is_value())
+            .map_or(Ty::Class, |each| each.ty);
         let value = self.value(ty);
         let name = value.name;
         match (self.rng.usize(..8), ty) {
@@ -184,11 +223,19 @@ impl Body<'_> {
                 self.add(copy, Owned, ty, None);
             }
             (2, _) => {
-                let (source, flags) = (self.owned(ty), pick(self.rng, &["", "[lexical] ", "[lexical] [var_decl] ", "[var_decl] "]));
+                let (source, flags) = (
+                    self.owned(ty),
+                    pick(
+                        self.rng,
+                        &["", "[lexical] ", "[lexical] [var_decl] ", "[var_decl] "],
+                    ),
+                );
                 let moved = self.define(format!("move_value {flags}%{source}"));
                 self.add(moved, Owned, ty, None);
             }
-            (3 | 4, _) => { self.borrow(value); }
+            (3 | 4, _) => {
+                self.borrow(value);
+            }
             (_, Ty::Closure) => self.emit(format!("apply %{name}() : ${}", ty.text())),
             (5, Ty::Pair) => {
                 let (whole, a, b) = (self.owned(ty), self.fresh(), self.fresh());
@@ -211,7 +258,10 @@ impl Body<'_> {
                 let pair = self.construct(Ty::Pair);
                 self.add(pair, Owned, Ty::Pair, None);
             }
-            _ => self.emit(format!("debug_value %{name}, let, name \"x{}\"", self.names)),
+            _ => self.emit(format!(
+                "debug_value %{name}, let, name \"x{}\"",
+                self.names
+            )),
         }
     }
 
@@ -256,7 +306,16 @@ impl Body<'_> {
             }
             5 if ty == Ty::Pair => {
                 let field = self.define(format!("struct_element_addr %{name}, #Pair.b"));
-                self.add(field, if memory.is_writable() { Inout } else { ReadOnly }, Ty::Class, Some(name));
+                self.add(
+                    field,
+                    if memory.is_writable() {
+                        Inout
+                    } else {
+                        ReadOnly
+                    },
+                    Ty::Class,
+                    Some(name),
+                );
             }
             _ => {
                 let copy = self.define(format!("load [copy] %{name}"));
