@@ -276,22 +276,15 @@ impl<'a> Editor<'a> {
         self.apply(Edit::SetArguments { block, old, new });
     }
 
-    /// Adds a function, printed below `after`. The running pass will visit it too.
-    pub fn add_function(&mut self, mut function: Function, after: FuncId) -> FuncId {
+    /// Adds a function, printed at the end of the module. The running pass will visit it too.
+    pub fn add_function(&mut self, mut function: Function) -> FuncId {
         (function.span, function.comments, function.revision) =
             (Default::default(), Default::default(), 1);
         let module = &mut *self.module;
         let name = function.name;
         let id = module.functions.push(Rc::new(function));
         module.by_name.insert(name, id);
-        let above = module
-            .items
-            .iter()
-            .rposition(|&item| item == Item::Function(after));
-        module.items.insert(
-            above.map_or(module.items.len(), |above| above + 1),
-            Item::Function(id),
-        );
+        module.items.push(Item::Function(id));
         id
     }
 

@@ -72,7 +72,7 @@ impl Specialization {
             ..original.function.clone()
         };
         trim_debug_info(original.types(), &mut function);
-        let clone = editor.add_function(function, self.original);
+        let clone = editor.add_function(function);
         editor.edit_other(clone, remove_unreachable_blocks);
         (clone, true)
     }

@@ -45,13 +45,13 @@ pub fn run(editor: &mut Editor) {
         destroys.sort_by_key(|&destroy| func.block_of(destroy));
         match plan(func, value, &destroys, has_accesses, trace) {
             Ok(landings) => {
+                let is_debugged = !editor.optimizes()
+                    && func.users_with(value, Opcode::DebugValue).next().is_some();
                 trace.phase("Hoist");
-                climb(
-                    editor,
-                    InstData::new(Opcode::DestroyValue).with_operand(value),
-                    &destroys,
-                    &landings,
-                );
+                let ending = InstData::new(Opcode::DestroyValue).with_operand(value);
+                if climb(editor, ending, &destroys, &landings) && is_debugged {
+                    editor.step(Why::NamedVariable(value));
+                }
             }
             Err(why) => {
                 destroys
@@ -151,6 +151,7 @@ fn users_if_eligible(func: Func, value: Value, trace: &Recorder) -> Result<Vec<I
 
 enum Why {
     External,
+    NamedVariable(Value),
     Noncopyable(Value),
     UnknownType(Value),
     Lexical { value: Value, source: Value },
@@ -163,7 +164,8 @@ impl Reason for Why {
         match *self {
             Why::External => "This body comes from another module, where its lifetimes were already fixed, so the pass leaves it.".into(),
             Why::Noncopyable(value) => format!("{} is noncopyable: the language fixes when its deinit runs, so its destroy stays.", say.value(value)),
-            Why::UnknownType(value) => super::unknown_type(say, value),
+            Why::NamedVariable(value) => format!("{} is a variable: `sil-opt` hoists it as shown, but `swiftc -Onone`, which also sees the source, would keep it for the debugger.", say.value(value)),
+ Why::UnknownType(value) => super::unknown_type(say, value),
             Why::Lexical { value, source } if value == source && say.func.is_function_argument(value) => {
                 format!("{} is an argument, and so lexical: it lives as long as the source code says, and its destroy stays.", say.value(value))
             }
@@ -182,6 +184,6 @@ impl Reason for Why {
     }
 
     fn declines(&self) -> bool {
-        !matches!(self, Why::Needed { .. })
+        !matches!(self, Why::Needed { .. } | Why::NamedVariable(_))
     }
 }

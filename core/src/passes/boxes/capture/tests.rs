@@ -35,33 +35,33 @@ fn a_closure_that_only_reads_takes_the_value() {
         PASS,
         &around_capture(WRITE, ""),
         expect![[r#"
-        @$s1gTf2i_n
-        + bb0(%held : @guaranteed $C):
-        + %seen = copy_value %held
-        + destroy_value %seen
-        + %done = tuple ()
-        + return %done
-        @f
-          bb0(%c : @guaranteed $C):
-          %box = alloc_box ${ var C }
-          %field = project_box %box, 0
-          %first = copy_value %c
-          store %first to [init] %field
-          %second = copy_value %c
-          store %second to [assign] %field
-        - %g = function_ref @g
-          %copy = copy_value %box
-        - %closure = partial_apply [callee_guaranteed] %g(%copy)
-        + %15 = project_box %copy, 0
-        + %14 = function_ref @$s1gTf2i_n
-        + %16 = load [copy] %15
-        + destroy_value %copy
-        + %closure = partial_apply [callee_guaranteed] %14(%16)
-          destroy_value %closure
-          destroy_value %box
-          %done = tuple ()
-          return %done
-    "#]],
+            @f
+              bb0(%c : @guaranteed $C):
+              %box = alloc_box ${ var C }
+              %field = project_box %box, 0
+              %first = copy_value %c
+              store %first to [init] %field
+              %second = copy_value %c
+              store %second to [assign] %field
+            - %g = function_ref @g
+              %copy = copy_value %box
+            - %closure = partial_apply [callee_guaranteed] %g(%copy)
+            + %15 = project_box %copy, 0
+            + %14 = function_ref @$s1gTf2i_n
+            + %16 = load [copy] %15
+            + destroy_value %copy
+            + %closure = partial_apply [callee_guaranteed] %14(%16)
+              destroy_value %closure
+              destroy_value %box
+              %done = tuple ()
+              return %done
+            @$s1gTf2i_n
+            + bb0(%held : @guaranteed $C):
+            + %seen = copy_value %held
+            + destroy_value %seen
+            + %done = tuple ()
+            + return %done
+        "#]],
     );
 }
 
@@ -112,30 +112,30 @@ fn an_owned_box_becomes_an_owned_value_read_through_a_borrow() {
         PASS,
         &expand(sil),
         expect![[r#"
-        @$s1gTf2i_n
-        + bb0(%held : @owned $Pair):
-        + %12 = begin_borrow %held
-        + %14 = struct_extract %12, #Pair.a
-        + apply %use7(%14)
-        + %13 = struct_extract %12, #Pair.a
-        + %result = copy_value %13
-        + end_borrow %12
-        + destroy_value %held
-        + return %result
-        @f
-          bb0(%pair : @owned $Pair):
-          %box = alloc_box ${ var Pair }
-        + %8 = project_box %box, 0
-          %field = project_box %box, 0
-          store %pair to [init] %field
-        - %g = function_ref @g
-        - %closure = partial_apply %g(%box)
-        + %7 = function_ref @$s1gTf2i_n
-        + %9 = load [copy] %8
-        + destroy_value %box
-        + %closure = partial_apply %7(%9)
-          return %closure
-    "#]],
+            @f
+              bb0(%pair : @owned $Pair):
+              %box = alloc_box ${ var Pair }
+            + %8 = project_box %box, 0
+              %field = project_box %box, 0
+              store %pair to [init] %field
+            - %g = function_ref @g
+            - %closure = partial_apply %g(%box)
+            + %7 = function_ref @$s1gTf2i_n
+            + %9 = load [copy] %8
+            + destroy_value %box
+            + %closure = partial_apply %7(%9)
+              return %closure
+            @$s1gTf2i_n
+            + bb0(%held : @owned $Pair):
+            + %12 = begin_borrow %held
+            + %14 = struct_extract %12, #Pair.a
+            + apply %use7(%14)
+            + %13 = struct_extract %12, #Pair.a
+            + %result = copy_value %13
+            + end_borrow %12
+            + destroy_value %held
+            + return %result
+        "#]],
     );
 }
 
@@ -151,32 +151,32 @@ fn a_closure_on_the_stack_borrows_a_value_that_outlives_it() {
         PASS,
         &with_box(&borrower(READ), rest),
         expect![[r#"
-        @$s1gTf2i_n
-        + bb0(%held : @guaranteed $C):
-        + %seen = copy_value %held
-        + destroy_value %seen
-        + %done = tuple ()
-        + return %done
-        @f
-          bb0(%c : @guaranteed $C):
-          %box = alloc_box ${ var C }
-        + %13 = project_box %box, 0
-          %field = project_box %box, 0
-          %first = copy_value %c
-          store %first to [init] %field
-        - %g = function_ref @g
-        - %closure = partial_apply [callee_guaranteed] [on_stack] %g(%box)
-        - %marked = mark_dependence %closure on %box
-        + %12 = function_ref @$s1gTf2i_n
-        + %14 = load [copy] %13
-        + %closure = partial_apply [callee_guaranteed] [on_stack] %12(%14)
-        + %marked = mark_dependence %closure on %14
-          destroy_value %marked
-        + destroy_value %14
-          destroy_value %box
-          %done = tuple ()
-          return %done
-    "#]],
+            @f
+              bb0(%c : @guaranteed $C):
+              %box = alloc_box ${ var C }
+            + %13 = project_box %box, 0
+              %field = project_box %box, 0
+              %first = copy_value %c
+              store %first to [init] %field
+            - %g = function_ref @g
+            - %closure = partial_apply [callee_guaranteed] [on_stack] %g(%box)
+            - %marked = mark_dependence %closure on %box
+            + %12 = function_ref @$s1gTf2i_n
+            + %14 = load [copy] %13
+            + %closure = partial_apply [callee_guaranteed] [on_stack] %12(%14)
+            + %marked = mark_dependence %closure on %14
+              destroy_value %marked
+            + destroy_value %14
+              destroy_value %box
+              %done = tuple ()
+              return %done
+            @$s1gTf2i_n
+            + bb0(%held : @guaranteed $C):
+            + %seen = copy_value %held
+            + destroy_value %seen
+            + %done = tuple ()
+            + return %done
+        "#]],
     );
 }
 

@@ -116,10 +116,6 @@ fn the_slot_outlives_a_closure_that_outlives_the_box() {
         PASS,
         &with_box(&borrower(""), &rest),
         expect![[r#"
-            @$s1gTf0s_n
-            + bb0(%held : $*C):
-            + %done = tuple ()
-            + return %done
             @f
               bb0(%c : @guaranteed $C):
             - %box = alloc_box ${ var C }
@@ -140,6 +136,10 @@ fn the_slot_outlives_a_closure_that_outlives_the_box() {
             + dealloc_stack %box
               %done = tuple ()
               return %done
+            @$s1gTf0s_n
+            + bb0(%held : $*C):
+            + %done = tuple ()
+            + return %done
         "#]],
     );
 }
@@ -155,10 +155,6 @@ fn one_call_that_consumes_two_boxes_ends_both_slots() {
         PASS,
         &with_box(callee, rest),
         expect![[r#"
-            @$s1gTf0ss_n
-            + bb0(%a : $*C, %b : $*C):
-            + %done = tuple ()
-            + return %done
             @f
               bb0(%c : @guaranteed $C):
             - %box = alloc_box ${ var C }
@@ -183,6 +179,10 @@ fn one_call_that_consumes_two_boxes_ends_both_slots() {
             + dealloc_stack %box
               %done = tuple ()
               return %done
+            @$s1gTf0ss_n
+            + bb0(%a : $*C, %b : $*C):
+            + %done = tuple ()
+            + return %done
         "#]],
     );
 }
@@ -221,12 +221,6 @@ fn a_recursive_callee_calls_its_own_clone() {
         PASS,
         &with_box(&callee, CALL),
         expect![[r#"
-            @$s1gTf0s_n
-            + bb0(%held : $*C):
-            + %6 = function_ref @$s1gTf0s_n
-            + apply %6(%held)
-            + %done = tuple ()
-            + return %done
             @f
               bb0(%c : @guaranteed $C):
             - %box = alloc_box ${ var C }
@@ -244,6 +238,12 @@ fn a_recursive_callee_calls_its_own_clone() {
             + dealloc_stack %box
               %done = tuple ()
               return %done
+            @$s1gTf0s_n
+            + bb0(%held : $*C):
+            + %6 = function_ref @$s1gTf0s_n
+            + apply %6(%held)
+            + %done = tuple ()
+            + return %done
         "#]],
     );
 }

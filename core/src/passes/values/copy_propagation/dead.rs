@@ -1,6 +1,7 @@
 //! Removes what the other phases leave with no purpose: values that are only made to be ended.
 
 use super::Propagation;
+use super::fragments::debug_fragments;
 use crate::analysis::Lexical;
 use crate::ir::{Flag, Func, Inst, InstData, Opcode, Ownership, Value};
 use crate::trace::{Narrator, Reason};
@@ -63,8 +64,10 @@ impl Propagation<'_, '_> {
         if func.opcode(inst) == Opcode::Load && func[inst].has(Flag::Take) {
             endings.push(InstData::new(Opcode::DestroyAddr).with_operand(func[inst].operand(0)));
         }
-        for ending in endings.into_iter().filter(|_| ends_operands) {
-            self.editor.insert(self.editor.func().before(inst), ending);
+        let endings = endings.into_iter().filter(|_| ends_operands);
+        for replacement in debug_fragments(func, inst).into_iter().chain(endings) {
+            self.editor
+                .insert(self.editor.func().before(inst), replacement);
         }
         users.into_iter().for_each(|user| self.editor.remove(user));
         self.remove_noting_dead(inst);

@@ -18,6 +18,7 @@ mod dead;
 mod defs;
 mod enclosing;
 mod fold;
+mod fragments;
 mod moves;
 mod owned;
 mod reach;

@@ -457,3 +457,65 @@ fn an_unknown_instruction_keeps_every_copy() {
         "not known whether",
     );
 }
+
+#[test]
+fn a_dead_struct_leaves_its_fields_to_the_debugger() {
+    let body = "
+        bb0(%a : @owned $C, %b : @owned $C):
+          %pair = struct $Pair (%a, %b)
+          debug_value %pair, let, name \"pair\"
+          destroy_value %pair";
+    check(
+        "@owned C, @owned C",
+        body,
+        expect![[r#"
+        @f
+          bb0(%a : @owned $C, %b : @owned $C):
+        - %pair = struct $Pair (%a, %b)
+        - debug_value %pair, let, name "pair"
+        - destroy_value %pair
+        + debug_value %a, let, name "pair", type $Pair, expr op_fragment:#Pair.a
+        + debug_value %b, let, name "pair", type $Pair, expr op_fragment:#Pair.b
+        + destroy_value %a
+        + destroy_value %b
+          %end = tuple ()
+          return %end
+    "#]],
+    );
+}
+
+#[test]
+fn a_copy_of_a_lexical_value_has_a_turn_where_the_value_is_reborrowed() {
+    let body = "
+        bb0(%v : @owned $C):
+          %unused = copy_value %v
+          %b = begin_borrow %v
+          destroy_value %unused
+          br bb1(%b)
+        bb1(%phi : @reborrow $C):
+          end_borrow %phi
+          destroy_value %v";
+    check(
+        "@owned C",
+        body,
+        expect![[r#"
+        @f
+          bb0(%v : @owned $C):
+        - %unused = copy_value %v
+          %b = begin_borrow %v
+        - destroy_value %unused
+          br bb1(%b)
+          bb1(%phi : @reborrow $C):
+          %phi = borrowed %phi from (%v)
+          end_borrow %phi
+          destroy_value %v
+          %end = tuple ()
+          return %end
+    "#]],
+    );
+    testing::check_declines(
+        SPEED,
+        &canonical("@owned C", &body.replace("@owned", "@_eagerMove @owned")),
+        "as a reborrow",
+    );
+}
