@@ -51,6 +51,8 @@ struct Reached {
 #[derive(Default)]
 struct Survey {
     uses: Vec<Reached>,
+    /// The operands of the copies and moves that were looked through.
+    copies: Vec<Reached>,
     /// Results that become guaranteed.
     converted: Vec<Value>,
 }
@@ -68,6 +70,11 @@ fn survey(func: Func, argument: Value) -> Result<Survey, Inst> {
             };
             if is_transparent {
                 pending.push((data.results[0], source));
+                found.copies.push(Reached {
+                    operand,
+                    source,
+                    consumes: ownership.is_consuming(),
+                });
             } else if ownership == OperandOwnership::Unknown
                 && func.ownership(value) == Ownership::Owned
             {
@@ -147,7 +154,39 @@ impl Propagation<'_, '_> {
             };
             self.editor.step(why);
         }
+        found
+            .copies
+            .into_iter()
+            .rev()
+            .for_each(|copy| self.detach_if_abandoned(copy));
         self.convert_to_guaranteed(&found.converted);
+    }
+
+    /// A copy that is abandoned in a dead end has no use to be reached by. Swift leaves it, and so
+    /// also the copy that it was made from, which then leaks on the other paths.
+    fn detach_if_abandoned(
+        &mut self,
+        Reached {
+            operand,
+            source,
+            consumes,
+        }: Reached,
+    ) {
+        let func = self.editor.func();
+        let used = func.used_value(operand);
+        let is_harmless = || {
+            !consumes
+                && (used == source
+                    || func.defining_block(used) == Some(func.block_of(operand.user)))
+        };
+        if func.is_placed(operand.user) && !is_harmless() {
+            self.redirect(operand, source, consumes);
+            self.editor.trace.mark(operand.user, Role::Subject);
+            self.editor.step(Why::Abandoned {
+                source,
+                user: operand.user,
+            });
+        }
     }
 
     fn redirect(&mut self, operand: Use, source: Value, consumes: bool) {
@@ -234,6 +273,10 @@ enum Why {
         user: Inst,
     },
     Converted(Value),
+    Abandoned {
+        source: Value,
+        user: Inst,
+    },
 }
 
 impl Reason for Why {
@@ -287,6 +330,11 @@ impl Reason for Why {
                     say.value(source)
                 )
             }
+            Why::Abandoned { source, user } => format!(
+                "{} is left in a dead end; it now starts from {}, so that no earlier copy has to stay for it.",
+                say.inst_in_block(user),
+                say.value(source)
+            ),
             Why::Converted(result) => format!(
                 "{} is now made from a borrowed value, so it is guaranteed, not owned.",
                 say.value(result)

@@ -519,3 +519,34 @@ fn a_copy_of_a_lexical_value_has_a_turn_where_the_value_is_reborrowed() {
         "as a reborrow",
     );
 }
+
+#[test]
+fn a_copy_abandoned_in_a_dead_end_leaks_no_other() {
+    let body = "
+        bb0(%v : @guaranteed $C):
+          %copy = copy_value %v
+          cond_br undef, bb1, bb2
+        bb1:
+          %abandoned = copy_value %copy
+          unreachable
+        bb2:
+          destroy_value %copy";
+    check(
+        "@guaranteed C",
+        body,
+        expect![[r#"
+        @f
+          bb0(%v : @guaranteed $C):
+        - %copy = copy_value %v
+          cond_br undef, bb1, bb2
+          bb1:
+        - %abandoned = copy_value %copy
+        + %abandoned = copy_value %v
+          unreachable
+          bb2:
+        - destroy_value %copy
+          %end = tuple ()
+          return %end
+    "#]],
+    );
+}
