@@ -1,7 +1,7 @@
 //! Passes that move variables out of heap boxes.
 
 mod capture;
-mod clone;
+pub(super) mod clone;
 mod family;
 #[cfg(test)]
 mod fixtures;

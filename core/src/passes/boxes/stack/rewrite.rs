@@ -82,22 +82,23 @@ fn slot_for(func: Func, allocation: Inst, field: Type, candidate: &Candidate) ->
 
 /// Sends the projections among a box's `uses` to `address`, and removes the rest. None is a call.
 pub fn dissolve(editor: &mut Editor, uses: &[Use], address: Value, makes_static: bool) {
-    for &Use { user, .. } in uses.iter().rev() {
+    // Removing comes first, newest first: a use is quick to drop only from the end of its list.
+    uses.iter().rev().for_each(|each| editor.remove(each.user));
+    for &Use { user, .. } in uses {
         let func = editor.func();
-        if func.opcode(user) == Opcode::ProjectBox {
-            let field = func[user].results[0];
-            // Swift's exclusivity check, which comes next, sees every access to a slot.
-            let accesses = func.users_with(field, Opcode::BeginAccess);
-            let dynamic =
-                accesses.filter(|&access| makes_static && func[access].has(Flag::Dynamic));
-            for access in dynamic.collect::<Vec<_>>() {
-                editor.update(access, |data| {
-                    (data.with_flag(Flag::Dynamic, false)).with_flag(Flag::Static, true)
-                });
-            }
-            editor.replace_uses(field, address);
+        if func.opcode(user) != Opcode::ProjectBox {
+            continue;
         }
-        editor.remove(user);
+        let field = func[user].results[0];
+        // Swift's exclusivity check, which comes next, sees every access to a slot.
+        let accesses = func.users_with(field, Opcode::BeginAccess);
+        let dynamic = accesses.filter(|&access| makes_static && func[access].has(Flag::Dynamic));
+        for access in dynamic.collect::<Vec<_>>() {
+            editor.update(access, |data| {
+                (data.with_flag(Flag::Dynamic, false)).with_flag(Flag::Static, true)
+            });
+        }
+        editor.replace_uses(field, address);
     }
 }
 
