@@ -6,6 +6,7 @@ pub mod import;
 pub mod interpreter;
 pub mod ir;
 pub mod layout;
+pub mod lesson;
 pub mod limits;
 pub mod passes;
 pub mod permalink;

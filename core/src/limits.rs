@@ -23,3 +23,6 @@ pub const INLINED_MODULE: usize = 500_000;
 
 /// Problems explained for one function. Each may take a search of the whole function.
 pub const VERIFIER_PROBLEMS: usize = 100;
+
+/// The longest lesson, in bytes of Markdown.
+pub const LESSON_BYTES: usize = 256 * 1024;
