@@ -11,6 +11,9 @@ mod inst;
 mod module;
 mod operands;
 mod phis;
+mod stack;
+#[cfg(test)]
+mod tests;
 
 pub use body::*;
 pub use edit::*;

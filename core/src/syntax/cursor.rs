@@ -69,14 +69,24 @@ impl<'a> Cursor<'a> {
             match (self.byte_at(at), self.byte_at(at + 1)) {
                 (b' ' | b'\t' | b'\r' | b'\n', _) => at += 1,
                 (b'/', b'/') => at = self.line_end(at),
-                (b'/', b'*') => {
-                    at = self.text[at + 2..]
-                        .find("*/")
-                        .map_or(self.text.len(), |length| at + length + 4)
-                }
+                (b'/', b'*') => at = self.block_comment_end(at),
                 _ => return at,
             }
         }
+    }
+
+    /// As in Swift, these comments nest.
+    #[cold]
+    fn block_comment_end(&self, start: usize) -> usize {
+        let (mut at, mut depth) = (start + 2, 1);
+        while depth > 0 && at < self.text.len() {
+            match (self.byte_at(at), self.byte_at(at + 1)) {
+                (b'/', b'*') => (at, depth) = (at + 2, depth + 1),
+                (b'*', b'/') => (at, depth) = (at + 2, depth - 1),
+                _ => at += 1,
+            }
+        }
+        at
     }
 
     pub fn skip_trivia(&mut self) -> usize {

@@ -163,7 +163,10 @@ impl<'a> FileReader<'a> {
         if self.reader.eat("{") {
             function.effects = self.reader.bracketed_attributes()?;
             BodyReader::read(&mut self.reader, &mut function, &mut self.diagnostics);
-        } else if self.reader.peek_on_line() != b'\n' || self.reader.peek_word().starts_with("bb") {
+        } else if self.reader.peek_on_line() != b'\n'
+            || self.reader.peek_word().starts_with("bb")
+            || self.reader.peek() == b'['
+        {
             return self.reader.expect("{");
         }
         function.span.end = self.reader.at as u32;

@@ -2,8 +2,9 @@
 
 use super::body::BodyReader;
 use super::cursor::{Miss, Parse, is_word_byte};
-use crate::diagnostic::{Diagnostic, Severity, Span};
+use crate::diagnostic::{Diagnostic, Repair, Severity, Span};
 use crate::ir::{Definition, Field, Flag, InstData, Opcode, Operand, ValueData};
+use crate::limits;
 use crate::table::syntax::{self, Piece, Slot};
 
 impl BodyReader<'_, '_> {
@@ -30,34 +31,29 @@ impl BodyReader<'_, '_> {
 
     /// A name close to a known one is a typo; any other may be from a newer Swift.
     fn unknown_opcode(&mut self, name: &str, span: Span) {
-        let diagnostic = match Opcode::nearest(name) {
-            Some(nearest) => {
-                let nearest = nearest.name();
-                let mut error = Diagnostic::error_at(
-                    span,
-                    format!("there is no instruction `{name}`; did you mean `{nearest}`?"),
-                );
-                error.repair = Some(crate::diagnostic::Repair {
+        let message = format!(
+            "unknown instruction `{name}`: it is kept as written, and assumed to do anything"
+        );
+        if self
+            .diagnostics
+            .iter()
+            .any(|earlier| earlier.message == message)
+        {
+            return;
+        }
+        if let Some(nearest) = Opcode::nearest(name).map(Opcode::name) {
+            let message = format!("there is no instruction `{name}`; did you mean `{nearest}`?");
+            self.diagnostics.push(Diagnostic {
+                repair: Some(Repair {
                     title: format!("Change to `{nearest}`"),
                     changes: vec![(span, nearest.into())],
-                });
-                error
-            }
-            None => {
-                let message = format!(
-                    "unknown instruction `{name}`: it is kept as written, and assumed to do anything"
-                );
-                Diagnostic::new(Severity::Warning, message).with_label(span, "")
-            }
-        };
-        // One warning for each name is enough, and leaves the limit on messages to the errors.
-        if diagnostic.is_error()
-            || !self
-                .diagnostics
-                .iter()
-                .any(|earlier| earlier.message == diagnostic.message)
-        {
-            self.diagnostics.push(diagnostic);
+                }),
+                ..Diagnostic::error_at(span, message)
+            });
+        // Reading stops at the limit on messages, which warnings alone must never reach.
+        } else if self.diagnostics.len() < limits::SYNTAX_ERRORS / 2 {
+            self.diagnostics
+                .push(Diagnostic::new(Severity::Warning, message).with_label(span, ""));
         }
     }
 
@@ -180,7 +176,7 @@ impl BodyReader<'_, '_> {
         // `[tail_elems …]` holds an operand, and `[Int]` is a type.
         while self.reader.peek() == b'[' {
             let start = self.reader.next_token();
-            let inside = &self.reader.text[start + 1..];
+            let inside = self.reader.text[start + 1..].trim_start_matches(' ');
             if inside.starts_with("tail_elems")
                 || inside.starts_with(|first: char| !first.is_ascii_lowercase())
             {
@@ -193,7 +189,8 @@ impl BodyReader<'_, '_> {
                 return self.reader.expect("]");
             }
             let text = self.reader.bracketed()?;
-            data.flags.push(Flag::from_text(text, &self.reader.types));
+            data.flags
+                .push(Flag::from_text(text.trim(), &self.reader.types));
         }
         Ok(())
     }
@@ -210,8 +207,7 @@ impl BodyReader<'_, '_> {
         loop {
             let next = self.reader.peek_on_line();
             let ends_here = match next {
-                b'\n' => !text.ends_with(','),
-                b'}' => true,
+                b'\n' | b'}' => !text.ends_with(','),
                 b',' => in_switch || self.is_at_suffix(),
                 _ => false,
             };
@@ -219,6 +215,7 @@ impl BodyReader<'_, '_> {
                 break;
             }
             if self.reader.is_at_end()
+                || (next == b'}' && depth == 0)
                 || (next == b'\n' && matches!(self.reader.peek(), b'%' | b'}'))
             {
                 return self.reader.expected(if depth == 0 {

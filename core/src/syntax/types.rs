@@ -9,6 +9,8 @@ use crate::types::{
     Parameter, Requirement, Sugar, Symbol, Type, TypeKind, Types,
 };
 
+const NONSENDING: &str = "nonisolated(nonsending)";
+
 /// Words that wrap the type after them.
 const SPECIFIERS: &[&str] = &[
     "any",
@@ -23,6 +25,7 @@ const SPECIFIERS: &[&str] = &[
     "isolated",
     "sending",
     "_const",
+    NONSENDING,
 ];
 
 /// Attributes whose parentheses are their own, even after a space.
@@ -34,6 +37,7 @@ const WITH_ARGUMENTS: &[&str] = &[
     "lifetime",
     "_lifetime",
     "_opaqueReturnTypeOf",
+    "execution",
 ];
 
 /// Attributes that start a function type.
@@ -215,7 +219,10 @@ impl<'a> Reader<'a> {
     fn prefix(&mut self) -> Parse<Option<Symbol>> {
         let start = self.next_token();
         if self.byte_at(start) != b'@' {
-            let word = self.peek_word();
+            let word = match self.text[start..].starts_with(NONSENDING) {
+                true => NONSENDING,
+                false => self.peek_word(),
+            };
             let next = self.byte_at(start + word.len() + 1);
             let wraps = SPECIFIERS.contains(&word)
                 && self.byte_at(start + word.len()) == b' '
@@ -349,6 +356,19 @@ impl<'a> Reader<'a> {
             }
             parameter.ty = inner;
         }
+        // Swift takes attributes in any order, so a convention may stand among a function type's own.
+        if let TypeKind::Function(function) = self.types.kind(parameter.ty) {
+            let convention =
+                |&attribute: &Symbol| attribute_name(self.types.text(attribute))?.parse().ok();
+            if let Some(found) = function.attributes.iter().find_map(convention) {
+                let mut function = function.clone();
+                function
+                    .attributes
+                    .retain(|attribute| convention(attribute).is_none());
+                parameter.convention = found;
+                parameter.ty = self.types.intern(TypeKind::Function(function));
+            }
+        }
         parameter
     }
 
@@ -458,7 +478,7 @@ impl<'a> Reader<'a> {
         if self.byte_at(start) == b'-' && self.byte_at(start + 1).is_ascii_digit() {
             self.at = start + 1;
         }
-        if self.word("a type")?.starts_with('_') && self.byte() == b'(' {
+        if self.word("a type")?.starts_with("_Trivial") && self.byte() == b'(' {
             // A layout constraint, such as `_Trivial(64)`.
             self.bracketed()?;
         }

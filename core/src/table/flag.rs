@@ -20,6 +20,7 @@ pub enum Flag {
     #[strum(serialize = "inferredImmutable")]
     InferredImmutable,
     Reborrow,
+    NonNested,
     DynamicLifetime,
     AllowsDiagnostics,
     Reflection,

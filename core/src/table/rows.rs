@@ -208,11 +208,11 @@ table! {
         "Makes a weak reference to an object.";
     UnownedCopyValue "unowned_copy_value" "%" [COPY] Wrapped("@sil_unowned"), Owned, SideEffects, Never,
         "Makes an unowned reference to an object.";
-    RefToUnowned "ref_to_unowned" "%{ to $}" [COPY] Wrapped("@sil_unowned"), Unowned, Pure, Never,
+    RefToUnowned "ref_to_unowned" "%{ to $}" [ESCAPE] Wrapped("@sil_unowned"), Unowned, Pure, Never,
         "Views a strong reference as an unowned one.";
-    UnownedToRef "unowned_to_ref" "%{ to $}" [COPY] Unwrapped("@sil_unowned"), Unowned, Pure, Never,
+    UnownedToRef "unowned_to_ref" "%{ to $}" [ESCAPE] Unwrapped("@sil_unowned"), Unowned, Pure, Never,
         "Views an unowned reference as a strong one.";
-    RefToUnmanaged "ref_to_unmanaged" "%{ to $}" [COPY] Wrapped("@sil_unmanaged"), NoOwnership, Pure, Never,
+    RefToUnmanaged "ref_to_unmanaged" "%{ to $}" [ESCAPE] Wrapped("@sil_unmanaged"), NoOwnership, Pure, Never,
         "Views a strong reference as one that is not counted.";
     UnmanagedToRef "unmanaged_to_ref" "%{ to $}" [] Unwrapped("@sil_unmanaged"), Unowned, Pure, Never,
         "Views an uncounted reference as a strong one.";
@@ -302,7 +302,7 @@ table! {
         "Makes a closure by binding a function's last arguments.";
     Builtin "builtin" "?{<&..>}(%..) : $" [CONVENTION] Written, Derived, SideEffects, ByCallee,
         "An operation built into the compiler, such as integer addition.";
-    Thunk "thunk" "[]~{<&..>}() : $" [USE] Special, Owned, Pure, Never,
+    Thunk "thunk" "[]~{<&..>}() : $" [DESTROY] Special, Owned, Pure, Never,
         "Wraps a function in a thunk that the compiler makes later.";
     ClassMethod "class_method" "[]%, #{ : '}, $" [USE] Written, NoOwnership, Pure, Never,
         "Looks up a method in an object's vtable.";
@@ -316,6 +316,18 @@ table! {
         "Looks up how a type implements a protocol's requirement.";
     FunctionExtractIsolation "function_extract_isolation" "%" [GUARANTEED] Special, Guaranteed, Pure, Never,
         "The actor that a function is isolated to.";
+
+    // Differentiation
+    DifferentiableFunction "differentiable_function" "*" [FORWARD] Special, Forwarded, Pure, Never,
+        "Bundles a function with its derivatives.";
+    DifferentiableFunctionExtract "differentiable_function_extract" "[]%{ as $}" [GUARANTEED] Written, Guaranteed, Pure, Never,
+        "The original function, or one derivative, of a differentiable function.";
+    LinearFunction "linear_function" "*" [FORWARD] Special, Forwarded, Pure, Never,
+        "Bundles a linear function with its transpose.";
+    LinearFunctionExtract "linear_function_extract" "[]%" [GUARANTEED] Special, Guaranteed, Pure, Never,
+        "The original function, or the transpose, of a linear function.";
+    DifferentiabilityWitnessFunction "differentiability_witness_function" "*" [] Special, NoOwnership, Pure, Never,
+        "Looks up a derivative of a function.";
 
     // Metatypes
     Metatype "metatype" "$" [] Written, NoOwnership, Pure, Never,
@@ -460,9 +472,9 @@ table! {
         "Turns a Swift type into an Objective-C class.";
     ObjcToThickMetatype "objc_to_thick_metatype" "% to $" [] Written, NoOwnership, Pure, Never,
         "Turns an Objective-C class into a Swift type.";
-    ObjcMetatypeToObject "objc_metatype_to_object" "% to $" [] Written, Unowned, Pure, Never,
+    ObjcMetatypeToObject "objc_metatype_to_object" "% to $" [] Written, Owned, Pure, Never,
         "Views an Objective-C class as an object.";
-    ObjcExistentialMetatypeToObject "objc_existential_metatype_to_object" "% to $" [] Written, Unowned, Pure, Never,
+    ObjcExistentialMetatypeToObject "objc_existential_metatype_to_object" "% to $" [] Written, Owned, Pure, Never,
         "Views an existential Objective-C class as an object.";
     UnconditionalCheckedCast "unconditional_checked_cast" "[]% to &" [FORWARD] Written, Forwarded, Pure, Never,
         "Casts a value, or traps if it is not of that type.";
@@ -510,7 +522,7 @@ table! {
     // Concurrency
     HopToExecutor "hop_to_executor" "[]%" [USE] NoResult, NoOwnership, SideEffects, Synchronizes,
         "Continues on an actor's executor.";
-    ExtractExecutor "extract_executor" "%" [USE] Fixed("Builtin.Executor"), NoOwnership, SideEffects, Never,
+    ExtractExecutor "extract_executor" "%" [ESCAPE] Fixed("Builtin.Executor"), NoOwnership, SideEffects, Never,
         "The executor of an actor.";
     GetAsyncContinuation "get_async_continuation" "[]&" [] Fixed("Builtin.RawUnsafeContinuation"), NoOwnership, SideEffects, Never,
         "Makes the continuation through which this task is resumed with a value.";

@@ -281,13 +281,43 @@ impl Inquiry<'_> {
                 .iter()
                 .any(|&constraint| self.names(constraint, name))
         };
-        if is_archetype && has("BitwiseCopyable") {
+        if is_archetype
+            && constraints
+                .iter()
+                .any(|&each| self.is_bitwise_copyable(each))
+        {
             return Facts::TRIVIAL;
         }
         Facts {
             copyable: Some(!has("~Copyable")),
             ..Facts::REFERENCE
         }
+    }
+
+    /// Whether all types that meet `constraint` are trivial.
+    fn is_bitwise_copyable(&self, constraint: Type) -> bool {
+        let (mut pending, mut seen) = (vec![constraint], Vec::new());
+        while let Some(next) = pending.pop() {
+            match self.types.kind(next) {
+                _ if seen.contains(&next) => continue,
+                TypeKind::Composition(parts) => pending.extend(parts),
+                TypeKind::Named { name, .. } => {
+                    let name = self.types.text(*name);
+                    if name == "BitwiseCopyable" || name.starts_with("_Trivial") {
+                        return true;
+                    }
+                    pending.extend(
+                        self.types
+                            .declaration(next)
+                            .into_iter()
+                            .flat_map(|found| &found.inherits),
+                    );
+                }
+                _ => {}
+            }
+            seen.push(next);
+        }
+        false
     }
 
     /// Whether `constraint` is the protocol `name`, or a composition with it.

@@ -12,6 +12,8 @@ mod kind;
 mod members;
 mod signature;
 mod substitute;
+#[cfg(test)]
+mod tests;
 
 use std::cell::RefCell;
 use std::rc::Rc;

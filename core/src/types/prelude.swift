@@ -202,3 +202,7 @@ protocol Any {}
 protocol AnyObject {}
 protocol Error {}
 protocol Actor {}
+
+// Protocols whose conforming types are all trivial
+protocol SIMDScalar : BitwiseCopyable {}
+protocol _Pointer : BitwiseCopyable {}

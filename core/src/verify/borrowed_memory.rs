@@ -79,7 +79,11 @@ impl Verifier<'_> {
         let is_allowed = |user| {
             matches!(
                 func.opcode(user),
-                Opcode::StoreBorrow | Opcode::DeallocStack | Opcode::DebugValue | Opcode::Unknown
+                Opcode::StoreBorrow
+                    | Opcode::DeallocStack
+                    | Opcode::MarkDependence
+                    | Opcode::DebugValue
+                    | Opcode::Unknown
             )
         };
         if let Some(direct) = func.uses(slot).find(|each| !is_allowed(each.user)) {

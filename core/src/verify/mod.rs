@@ -58,6 +58,14 @@ pub fn verify_function(module: &Module, id: FuncId) -> Vec<Diagnostic> {
         verifier.check_scopes();
     }
     let mut found = verifier.found.into_inner();
+    // A warning about a row that has an error would only say it again.
+    let place = |problem: &Diagnostic| problem.labels.first().and_then(|label| label.row);
+    let rejected: Vec<_> = found
+        .iter()
+        .filter(|each| each.is_error())
+        .map(place)
+        .collect();
+    found.retain(|each| each.is_error() || !rejected.contains(&place(each)));
     found.sort_by_key(|problem| {
         let place = problem.labels.first().and_then(|label| label.span);
         (!problem.is_error(), place.map(|span| span.start))

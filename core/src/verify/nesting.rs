@@ -4,7 +4,7 @@
 use cranelift_entity::SecondaryMap;
 
 use super::Verifier;
-use crate::ir::{Block, Flag, Inst, Opcode, Row, Stage, Value};
+use crate::ir::{Block, Inst, Opcode, Row, Stage, Value};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Top {
@@ -68,38 +68,6 @@ impl Verifier<'_> {
             }
         }
     }
-
-    fn stack_allocation(&self, inst: Inst) -> Option<Value> {
-        let (func, data) = (self.func, &self.func[inst]);
-        let allocates = match data.opcode {
-            Opcode::AllocStack | Opcode::AllocPack | Opcode::AllocPackMetadata => true,
-            Opcode::AllocRef | Opcode::AllocRefDynamic => data.has(Flag::Stack),
-            // With ownership, the closure's lifetime stands in for its place on the stack.
-            Opcode::PartialApply => data.has(Flag::OnStack) && !func.function.has_ownership,
-            Opcode::BeginApply => data.results.last().copied() != func.coroutine_token(inst),
-            Opcode::Builtin => matches!(
-                func.builtin_name(inst),
-                Some("stackAlloc" | "unprotectedStackAlloc")
-            ),
-            _ => false,
-        };
-        data.results.last().copied().filter(|_| allocates)
-    }
-
-    fn stack_deallocation(&self, inst: Inst) -> Option<Value> {
-        let (func, data) = (self.func, &self.func[inst]);
-        let deallocates = match data.opcode {
-            Opcode::DeallocStack
-            | Opcode::DeallocStackRef
-            | Opcode::DeallocPack
-            | Opcode::DeallocPackMetadata => true,
-            Opcode::Builtin => func.builtin_name(inst) == Some("stackDealloc"),
-            _ => false,
-        };
-        let operand = data.operand_values().next().filter(|_| deallocates);
-        let unmoved = |&value: &Value| Some(func.defined_by(value, Opcode::MoveValue)?.operand(0));
-        std::iter::successors(operand, unmoved).last()
-    }
 }
 
 impl Nesting<'_> {
@@ -113,9 +81,9 @@ impl Nesting<'_> {
 
     fn step(&mut self, inst: Inst, state: &mut State) {
         let (verifier, func) = (self.verifier, self.verifier.func);
-        if let Some(allocation) = verifier.stack_allocation(inst) {
+        if let Some(allocation) = func.stack_allocation(inst) {
             self.below[allocation] = std::mem::replace(&mut state.top, Top::Allocation(allocation));
-        } else if let Some(freed) = verifier.stack_deallocation(inst) {
+        } else if let Some(freed) = func.stack_deallocation(inst) {
             state.top = self.pop(inst, freed, state.top);
         }
         match func.opcode(inst) {
@@ -168,7 +136,7 @@ impl Nesting<'_> {
             return top;
         }
         let name = verifier.name(freed);
-        if origin.and_then(|origin| verifier.stack_allocation(origin)) != Some(freed) {
+        if origin.and_then(|origin| func.stack_allocation(origin)) != Some(freed) {
             if func.defining_row(freed).is_some() {
                 verifier
                     .error(format!("{name} is not a stack allocation"))
@@ -194,7 +162,7 @@ impl Nesting<'_> {
                 .report(),
             None => {
                 let is_earlier = |&other: &Inst| {
-                    verifier.stack_deallocation(other).is_some()
+                    func.stack_deallocation(other).is_some()
                         && verifier.dominators.row_dominates(&func, other, inst)
                 };
                 let earlier = func.users(freed).find(is_earlier);

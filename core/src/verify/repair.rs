@@ -68,7 +68,7 @@ impl Verifier<'_> {
         (func[value].name != Name::Missing).then_some(text)
     }
 
-    /// The text from the start of an instruction's line up to it, if that is blank.
+    /// The spaces before an instruction.
     fn indent(&self, span: Span) -> &str {
         let before = &self.func.module.source[..span.start as usize];
         &before[before.trim_end_matches([' ', '\t']).len()..]
@@ -76,11 +76,9 @@ impl Verifier<'_> {
 
     fn insertion(&self, before: Inst, statement: &str) -> Option<Change> {
         let span = self.func[before].span.written()?;
-        let at = span.start as usize;
-        Some((
-            Span::new(at, at),
-            format!("{statement}\n{}", self.indent(span)),
-        ))
+        let indent = self.indent(span);
+        let at = span.start as usize - indent.len();
+        Some((Span::new(at, at), format!("{indent}{statement}\n")))
     }
 
     /// Takes the whole line, with its comment.

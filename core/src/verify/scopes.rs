@@ -1,14 +1,14 @@
 //! Linear lifetimes. An owned value, a borrow, an access or a coroutine ends exactly once on each
 //! path that leaves the function, and nothing relies on it afterwards.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Verifier;
 use super::finding::{Finding, severity};
 use super::flow::{Breach, Effect, Flow, Need, Trail};
 use super::uses::{Gatherer, Reliance, Role};
 use crate::diagnostic::Severity;
-use crate::ir::{Opcode, Ownership, Row, Value};
+use crate::ir::{Block, Opcode, Ownership, Row, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -28,6 +28,9 @@ pub(super) struct Scope {
 }
 
 type Timeline<'v> = Flow<'v, Option<Reliance>>;
+
+/// Where each cell is drained in each block.
+type Ends = FxHashMap<(u32, Block), Row>;
 
 /// The words for one kind of scope.
 struct Terms {
@@ -52,10 +55,18 @@ impl Verifier<'_> {
             }
         }
         let mut explained = FxHashSet::default();
-        for breach in flow.solve() {
+        let breaches = flow.solve();
+        let drains = flow
+            .events
+            .iter()
+            .filter(|each| !breaches.is_empty() && each.effect == Effect::Drain);
+        let ends: Ends = drains
+            .map(|end| ((end.cell, self.func.block_of_row(end.row)), end.row))
+            .collect();
+        for breach in breaches {
             let event = flow.events[breach.event];
             let scope = scopes[event.cell as usize];
-            let Some(severity) = self.judge(&flow, scope, breach) else {
+            let Some(severity) = self.judge(&flow, &ends, scope, breach) else {
                 continue;
             };
             // The first late use stands for those that follow it.
@@ -145,41 +156,38 @@ impl Verifier<'_> {
     }
 
     /// Where the function cannot return, values may leak, and Swift looks for late uses only within a block.
-    fn judge(&self, flow: &Timeline, scope: Scope, breach: Breach) -> Option<Severity> {
+    fn judge(
+        &self,
+        flow: &Timeline,
+        ends: &Ends,
+        scope: Scope,
+        breach: Breach,
+    ) -> Option<Severity> {
         let event = flow.events[breach.event];
         let is_dead_end = self.is_in_dead_end(event.row);
         let Some(reliance) = event.about else {
-            let may_leak = is_dead_end && matches!(scope.kind, Kind::Owned | Kind::Borrow);
             // Swift is content with an end that no path reaches.
             let of_cell = flow.events[..breach.event]
                 .iter()
                 .rev()
                 .take_while(|each| each.cell == event.cell);
-            let mut ends = of_cell
+            let mut own_ends = of_cell
                 .filter(|each| each.effect == Effect::Drain)
                 .peekable();
             let is_excused = scope.kind == Kind::Owned
-                && ends.peek().is_some()
-                && ends.all(|end| {
+                && own_ends.peek().is_some()
+                && own_ends.all(|end| {
                     !self
                         .dominators
                         .is_reachable(self.func.block_of_row(end.row))
                 });
-            return (!may_leak).then_some(severity(!is_excused));
+            return (!is_dead_end).then_some(severity(!is_excused));
         };
-        let follows_end = || {
-            let same_block = flow.search_back(
-                breach.event,
-                |_, _| false,
-                |earlier| {
-                    (earlier?.cell == event.cell && earlier?.effect == Effect::Drain)
-                        .then_some(true)
-                },
-            );
-            same_block.is_some() && !self.func.is_address(scope.value)
-        };
+        let end_above = ends.get(&(event.cell, self.func.block_of_row(event.row)));
+        let follows_end = end_above.is_some_and(|&end| !self.func.precedes(event.row, end))
+            && !self.func.is_address(scope.value);
         Some(severity(
-            reliance.role == Role::End || (reliance.is_enforced && (!is_dead_end || follows_end())),
+            reliance.role == Role::End || (reliance.is_enforced && (!is_dead_end || follows_end)),
         ))
     }
 
@@ -315,7 +323,7 @@ impl Verifier<'_> {
                 )
             }
             _ if end.user == late.operand.user => (
-                format!("{name} is used by the instruction in which {subject} is {ended}"),
+                format!("{subject} is {ended} by an instruction that also uses it"),
                 "must stay alive all through this".into(),
             ),
             _ if used == scope.value => (

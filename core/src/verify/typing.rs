@@ -38,7 +38,7 @@ impl Verifier<'_> {
     fn is_open(&self, ty: Type) -> bool {
         let types = self.func.types();
         types.contains(ty, &mut |part| match types.kind(part) {
-            TypeKind::Unknown => true,
+            TypeKind::Unknown | TypeKind::Composition(_) => true,
             TypeKind::Tuple(elements) => elements.len() == 1,
             TypeKind::Named { .. } => {
                 types.declaration(part).is_none()

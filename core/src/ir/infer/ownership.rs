@@ -90,7 +90,13 @@ impl Func<'_> {
                 ) => Ownership::None,
                 _ => Ownership::Owned,
             },
-            Opcode::EndApply => Ownership::Owned,
+            Opcode::EndApply => {
+                let begin = self.defining_inst(data.operand(0));
+                let callee = begin.and_then(|begin| self.callee_signature(begin));
+                callee.map_or(Ownership::Unknown, |callee| {
+                    self.result_ownership(&callee.direct_results)
+                })
+            }
             _ => Ownership::Unknown,
         }
     }
@@ -124,6 +130,12 @@ impl Func<'_> {
             None if data.opcode == Opcode::Apply && data.swift_types().next().is_none() => {
                 if_not_trivial
             }
+            // A move or a borrow keeps the type, so it has a lifetime if its operand has.
+            None if matches!(data.opcode, Opcode::MoveValue | Opcode::BeginBorrow)
+                && self.ownership(data.operand(0)) != Ownership::Unknown =>
+            {
+                if_not_trivial
+            }
             None => Ownership::Unknown,
         }
     }
@@ -139,6 +151,8 @@ fn may_give_trivial_part(opcode: Opcode) -> bool {
             | DestructureStruct
             | DestructureTuple
             | UncheckedEnumData
+            | MoveValue
+            | BeginBorrow
             | Apply
             | BeginApply
             | Builtin

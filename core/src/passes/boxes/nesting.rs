@@ -18,7 +18,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::regions::Regions;
 use crate::analysis::DeadEnds;
-use crate::ir::{Block, Flag, Func, Inst, Opcode, Value};
+use crate::ir::{Block, Func, Inst, Value};
 use crate::trace::{Editor, Narrator, Reason, Role};
 
 /// Each allocation must be freed exactly once on every path that leaves the function.
@@ -62,36 +62,6 @@ pub(crate) fn repair_nesting(editor: &mut Editor) {
             }
         }
         editor.step(Why::Dropped { slot, blocks });
-    }
-}
-
-impl Func<'_> {
-    /// The result that stands for what an instruction puts on the stack, and that a later one frees.
-    pub(crate) fn stack_allocation(self, inst: Inst) -> Option<Value> {
-        let data = &self[inst];
-        let allocates = match data.opcode {
-            Opcode::AllocStack | Opcode::AllocPack | Opcode::AllocPackMetadata => true,
-            Opcode::AllocRef | Opcode::AllocRefDynamic => data.has(Flag::Stack),
-            Opcode::PartialApply => data.has(Flag::OnStack) && !self.function.has_ownership,
-            Opcode::BeginApply => self.coroutine_token(inst) != data.results.last().copied(),
-            _ => matches!(
-                self.builtin_name(inst),
-                Some("stackAlloc" | "unprotectedStackAlloc")
-            ),
-        };
-        data.results.last().copied().filter(|_| allocates)
-    }
-
-    /// The allocation that an instruction takes off the stack.
-    pub(crate) fn stack_deallocation(self, inst: Inst) -> Option<Value> {
-        use Opcode::*;
-        let frees = matches!(
-            self.opcode(inst),
-            DeallocStack | DeallocStackRef | DeallocPack | DeallocPackMetadata
-        ) || self.builtin_name(inst) == Some("stackDealloc");
-        let operand = self[inst].operand_values().next().filter(|_| frees);
-        let unmoved = |&value: &Value| Some(self.defined_by(value, MoveValue)?.operand(0));
-        std::iter::successors(operand, unmoved).last()
     }
 }
 

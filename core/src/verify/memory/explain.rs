@@ -22,7 +22,8 @@ impl Memory<'_> {
             if !self.verifier.has_room_for(Severity::Error) {
                 return;
             }
-            if explained.contains(&(fault, true)) {
+            let is_heap = self.cells[event.cell as usize].origin == Origin::Heap;
+            if explained.contains(&(fault, !is_heap)) {
                 continue;
             }
             if let Some((trail, severity)) = self.judge(breach)
@@ -71,28 +72,38 @@ impl Memory<'_> {
                             .then_some(earlier.effect == Effect::Fill),
                     }
                 })?;
-        // Swift lets such a case excuse the memory even where it came before the store.
-        let is_unexcused = self
-            .flow
-            .search_back(trail.cause?, is_plain_edge, |earlier| match earlier {
-                None => Some(true),
-                Some(earlier) => (is_own(&earlier)
-                    && earlier.about.touch.stores_trivial
-                    && earlier.row != self.flow.events[trail.cause?].row
-                    && func.block_of_row(earlier.row) != trail.path[0])
-                    .then_some(false),
-            });
-        let types = func.types();
+        let is_enforced =
+            is_checked && self.is_unexcused(event.cell, &trail) && self.has_owned_field(cell);
+        Some((trail, severity(is_enforced)))
+    }
+
+    /// Swift takes a trivial case or store as an excuse even where it came before the last store.
+    fn is_unexcused(&self, cell: u32, trail: &Trail) -> bool {
+        let func = self.verifier.func;
+        let excuses = |earlier: &Event<About>| {
+            earlier.cell == cell
+                && earlier.about.touch.stores_trivial
+                && func.block_of_row(earlier.row) != trail.path[0]
+        };
+        let way_in = trail.cause.and_then(|store| {
+            self.flow.search_back(
+                store,
+                |from, to| !self.enters_trivial_case(from, to),
+                |earlier| earlier.map_or(Some(true), |earlier| excuses(earlier).then_some(false)),
+            )
+        });
+        way_in.is_some()
+    }
+
+    /// Swift asks only the fields, and so misses a noncopyable struct whose fields are all trivial.
+    fn has_owned_field(&self, cell: Cell) -> bool {
+        let (func, types) = (self.verifier.func, self.verifier.func.types());
         let fields = types.field_types(types.object(func.ty(cell.address)));
-        let has_owned_field = fields.is_none_or(|fields| {
+        fields.is_none_or(|fields| {
             fields
                 .iter()
                 .any(|&field| func.facts(field).trivial != Some(true))
-        });
-        Some((
-            trail,
-            severity(is_checked && is_unexcused.is_some() && has_owned_field),
-        ))
+        })
     }
 
     /// Swift checks such a slot even where the function cannot return.
@@ -132,13 +143,14 @@ impl Memory<'_> {
             .operand
             .map_or(cell.root, |operand| func.used_value(operand));
         let is_part = func.ty(cell.address) != func.ty(used);
-        let name = match is_part {
-            true => format!(
+        let name = match (cell.is_remainder, is_part) {
+            (true, _) => format!("part of {}", verifier.name(used)),
+            (_, true) => format!(
                 "the part {} of {}",
                 verifier.name(cell.address),
                 verifier.name(used)
             ),
-            false => verifier.name(used),
+            _ => verifier.name(used),
         };
         let sometimes = if breach.on_every_path {
             ""
@@ -199,7 +211,7 @@ impl Memory<'_> {
                 .at_definition(cell.root, "the memory comes from here"),
             _ => finding.at_definition(cell.root, format!("{state} from the start")),
         };
-        let repair = (breach.on_every_path && !is_part)
+        let repair = (breach.on_every_path && (cell.is_whole || !(is_part || cell.is_remainder)))
             .then(|| self.repair(inst, event, cause))
             .flatten();
         finding
@@ -216,11 +228,7 @@ impl Memory<'_> {
     ) -> Option<Repair> {
         let (verifier, func) = (self.verifier, self.verifier.func);
         let cell = self.cells[event.cell as usize];
-        let is_whole = func.ty(cell.address) == func.ty(cell.root)
-            && func
-                .users_with(cell.root, Opcode::StructElementAddr)
-                .next()
-                .is_none();
+        let is_whole = cell.is_whole;
         let cause = cause.and_then(|cause| Some(cause.about.operand?.user));
         match (func.opcode(inst), event.need) {
             (Opcode::Store, Need::Empty) => verifier.change_flag(inst, Flag::Init, Flag::Assign),

@@ -30,6 +30,9 @@ struct Cell {
     root: Value,
     origin: Origin,
     address: Value,
+    is_remainder: bool,
+    /// Whether the memory has no other cell.
+    is_whole: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -157,6 +160,8 @@ impl Memory<'_> {
                 root: addresses[0],
                 origin,
                 address: leaf.address,
+                is_remainder: leaf.is_remainder,
+                is_whole: self.places.leaves.len() == 1,
             });
         }
         // An instruction reads its sources before it writes.

@@ -2,16 +2,17 @@
 
 use std::ops::Range;
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use crate::ir::{Opcode, Use, Value};
-use crate::types::{DeclKind, Type, TypeKind};
+use crate::limits;
+use crate::types::{Symbol, Type, TypeKind};
 use crate::verify::Verifier;
 
 /// Which part of its parent a place is.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Part {
-    Field(crate::types::Symbol),
+    Field(Symbol),
     Element(usize),
     /// All that an enum or an existential holds.
     Payload,
@@ -31,6 +32,8 @@ pub(super) struct Leaf {
     pub address: Value,
     /// Whether it is known to need a destroy.
     pub has_ownership: bool,
+    /// Whether it is only the fields that no child covers.
+    pub is_remainder: bool,
 }
 
 /// Its buffers serve one piece of memory after another.
@@ -87,7 +90,7 @@ impl Places {
                 self.pending.push((data.results[0], inner));
             }
         }
-        self.number(verifier, 0, false, crate::limits::NESTING)
+        self.number(verifier, 0, false, limits::NESTING)
     }
 
     /// Memory of an empty type counts as initialized without a store.
@@ -99,7 +102,7 @@ impl Places {
         });
         let ty = verifier.func.types().object(verifier.func.ty(address));
         verifier
-            .holds_something(ty, 8)
+            .holds_something(ty)
             .then_some(self.places.len() - 1)
     }
 
@@ -169,7 +172,7 @@ impl Places {
                 .into_iter()
                 .enumerate();
             let others = fields
-                .filter(|&(index, field)| !is_split(index) && verifier.holds_something(field, 8));
+                .filter(|&(index, field)| !is_split(index) && verifier.holds_something(field));
             others
                 .map(|(_, field)| needs_destroy(field))
                 .reduce(|any, each| any || each)
@@ -177,6 +180,7 @@ impl Places {
         self.leaves.extend(rest.map(|has_ownership| Leaf {
             address,
             has_ownership,
+            is_remainder: !children.is_empty(),
         }));
         self.places[place].leaves = first..self.leaves.len();
         Some(())
@@ -184,22 +188,29 @@ impl Places {
 }
 
 impl Verifier<'_> {
-    /// Whether the type is known not to be empty, looking at most `depth` fields deep.
-    pub(super) fn holds_something(&self, ty: Type, depth: usize) -> bool {
+    /// Whether the type is known not to be empty.
+    pub(super) fn holds_something(&self, ty: Type) -> bool {
         let types = self.func.types();
-        let declaration = types.declaration(ty);
-        let has_fields = matches!(types.kind(ty), TypeKind::Tuple(_))
-            || declaration.is_some_and(|found| found.kind == DeclKind::Struct && !found.is_opaque);
-        match self.func.facts(ty) {
-            facts if facts.trivial == Some(false) && facts.copyable != Some(false) => true,
-            _ if has_fields => {
-                let mut fields = types.field_types(ty).unwrap_or_default().into_iter();
-                depth > 0 && fields.any(|field| self.holds_something(field, depth - 1))
+        let mut pending: SmallVec<[Type; 8]> = smallvec![ty];
+        // A struct may hold itself, so the search gives up at some point.
+        for _ in 0..limits::NESTING {
+            let Some(ty) = pending.pop() else { break };
+            let facts = self.func.facts(ty);
+            if facts.trivial == Some(false) && facts.copyable != Some(false) {
+                return true;
             }
-            facts => {
-                facts.trivial == Some(false) || (facts.trivial.is_some() && self.is_spelled_out(ty))
+            match types.field_types(ty) {
+                Some(fields) => pending.extend(fields),
+                None if facts
+                    .trivial
+                    .is_some_and(|trivial| !trivial || self.is_spelled_out(ty)) =>
+                {
+                    return true;
+                }
+                None => {}
             }
         }
+        false
     }
 
     /// A trivial type that nothing declares may be an empty struct.

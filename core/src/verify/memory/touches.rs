@@ -125,7 +125,7 @@ impl Verifier<'_> {
             .map(|_| types.member_type(whole, case));
         let touch = match payload {
             None | Some(Type::UNIT) => Touch::new(inst, Demand::Vacant, Effect::Fill),
-            Some(payload) if self.holds_something(payload, 8) => {
+            Some(payload) if self.holds_something(payload) => {
                 Touch::new(inst, Demand::Nothing, Effect::Keep)
             }
             Some(_) => return None,
@@ -203,6 +203,13 @@ impl Verifier<'_> {
                 return Some(Touches::new());
             }
             (Opcode::BeginApply, _) => return None,
+            // Effects lines may show that the callee leaves a trivial value in place.
+            (_, In)
+                if self.has_effects_lines(data.operand(0))
+                    && func.facts(func.ty(func.used_value(operand))).trivial != Some(false) =>
+            {
+                (Demand::Read, Effect::Forget)
+            }
             (_, In | InConstant | InCxx) => (Demand::Read, Effect::Drain),
             (_, InGuaranteed | Inout | InoutAliasable)
                 if self.has_effects_lines(data.operand(0)) =>

@@ -148,12 +148,12 @@ fn one_instruction_cannot_consume_a_value_twice_or_also_use_it() {
         OWNED,
         call,
         expect![[r#"
-        Error: `%0` is used by the instruction in which `%0` is consumed
-          apply undef(%0, %0) | must stay alive all through this
-          apply undef(%0, %0) | consumed here
-          bb0(%0 : @owned $C): | owned from here
-          repair: Consume a copy of `%0`, and destroy `%0` after its last use
-    "#]],
+            Error: `%0` is consumed by an instruction that also uses it
+              apply undef(%0, %0) | must stay alive all through this
+              apply undef(%0, %0) | consumed here
+              bb0(%0 : @owned $C): | owned from here
+              repair: Consume a copy of `%0`, and destroy `%0` after its last use
+        "#]],
     );
 }
 

@@ -86,7 +86,7 @@ fn each_field_has_its_own_lifetime() {
         OWNED,
         &in_slot("Pair", &format!("{half} destroy_addr %slot")),
         expect![[r#"
-            Error: `destroy_addr` needs `%slot` initialized, but it is uninitialized
+            Error: `destroy_addr` needs part of `%slot` initialized, but it is uninitialized
               destroy_addr %slot | needs a value here
               %slot = alloc_stack $Pair | uninitialized from the start
         "#]],
