@@ -95,6 +95,9 @@ fn refused(say: Narrator, refusal: Refusal) -> String {
             "its type is not declared here and may be noncopyable, which would fix when it dies"
                 .into()
         }
+        Refusal::Unchecked => {
+            "`mark_uninitialized` says that it is not yet known where it holds a value".into()
+        }
         Refusal::Aliasable => {
             "it is `@inout_aliasable`, so other code may use the same memory".into()
         }

@@ -4,6 +4,7 @@ use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use crate::ir::{Flag, Func, Inst, Opcode, Use, Value};
+use crate::limits;
 use crate::passes::values::lifetime::Hold;
 use crate::trace::{Cue, Recorder, Role};
 
@@ -23,6 +24,8 @@ pub enum Refusal {
     Noncopyable,
     MaybeNoncopyable,
     Aliasable,
+    /// Definite initialization has yet to say where the variable holds a value.
+    Unchecked,
     UntrackedUse(Inst),
     PointerEscapes(Inst),
     PartlyDestroyed(Inst),
@@ -47,6 +50,7 @@ impl Storage {
         keeps_debug_values: bool,
     ) -> Storage {
         let refusal = match func.facts(func.ty(root)).copyable {
+            _ if awaits_initialization_check(func, root) => Some(Refusal::Unchecked),
             Some(false) => Some(Refusal::Noncopyable),
             None => Some(Refusal::MaybeNoncopyable),
             _ if func.is_function_argument(root) && !func.is_exclusive_argument(root) => {
@@ -173,4 +177,17 @@ fn only_renames(opcode: Opcode) -> bool {
             opcode,
             Opcode::OpenExistentialAddr | Opcode::UncheckedTakeEnumDataAddr
         )
+}
+
+fn awaits_initialization_check(func: Func, root: Value) -> bool {
+    let sources = std::iter::successors(Some(root), |&it| Some(func.address_source(it)?.0));
+    let is_marked = |address| {
+        func.defined_by(address, Opcode::MarkUninitialized)
+            .is_some()
+    };
+    sources.take(limits::NESTING).any(is_marked)
+        || func
+            .users_with(root, Opcode::MarkUninitialized)
+            .next()
+            .is_some()
 }

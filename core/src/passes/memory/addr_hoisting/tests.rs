@@ -507,3 +507,16 @@ fn does_not_split_a_copy_onto_itself() {
     );
     check_declines(PASS, &sil, "stays below");
 }
+
+#[test]
+fn declines_a_variable_that_may_not_be_initialized() {
+    let sil = function(
+        "",
+        "bb0:
+          %slot = alloc_stack $C
+          %x = mark_uninitialized [var] %slot
+          destroy_addr %x
+          dealloc_stack %slot",
+    );
+    check_declines(PASS, &sil.replace("canonical", "raw"), "not yet known");
+}
