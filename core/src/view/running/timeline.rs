@@ -1,0 +1,271 @@
+//! Lines up the events of two runs in shared columns.
+//!
+//! Calls are matched first, and deinits only between them. So it is the deinit that is seen to
+//! move, and never the call that it crossed.
+
+use std::collections::BTreeMap;
+
+use indexmap::IndexMap;
+use similar::{Algorithm, DiffOp, capture_diff_slices};
+
+use super::narrate::shortened;
+use super::{Cell, Course, Lifetime};
+use crate::interpreter::{Ending, Event, EventKind, Fault, Key, Machine, ObjectKind};
+
+const MAX_EVENTS: usize = 300;
+const MAX_LIFETIMES: usize = 12;
+const MAX_LABEL_CHARACTERS: usize = 40;
+
+pub struct Timelines {
+    pub before: Option<Course>,
+    pub after: Course,
+    pub columns: usize,
+    pub is_abridged: bool,
+}
+
+/// What two runs agree to call an object.
+#[derive(Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
+enum Identity {
+    Instance(Key),
+    Named(String),
+}
+
+/// Events with the same sort may share a column.
+#[derive(Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
+enum Sort {
+    Birth(Identity),
+    Death(Identity),
+    WeakRead(Identity),
+    Call(String),
+    Exit,
+    Other(String),
+}
+
+struct Entry {
+    sort: Sort,
+    name: String,
+    cell: Cell,
+}
+
+impl Entry {
+    fn of(machine: &Machine, event: &Event) -> Option<Entry> {
+        let object = event.object.map(|id| machine.view_of(id));
+        let is_instance = object
+            .as_ref()
+            .is_some_and(|view| view.kind == ObjectKind::Instance);
+        let identity = object.as_ref().map(|view| match is_instance {
+            true => Identity::Instance(view.key),
+            false => Identity::Named(view.name.clone()),
+        });
+        let text = event.text.strip_prefix("call ").unwrap_or(&event.text);
+        let callee = text.split('(').next().unwrap_or(text);
+        let (sort, label) = match (event.kind, identity) {
+            (EventKind::Alloc, Some(id)) => (Sort::Birth(id), "made"),
+            (EventKind::Deinit, Some(id)) => (Sort::Death(id), "deinit"),
+            (EventKind::Free, Some(id)) if !is_instance => (Sort::Death(id), "freed"),
+            (EventKind::WeakLoad, Some(id)) => (Sort::WeakRead(id), "weak: alive"),
+            (EventKind::WeakNil, Some(id)) => (Sort::WeakRead(id), "weak: nil"),
+            (EventKind::Call, _) => (Sort::Call(callee.into()), text),
+            (EventKind::Exit, _) => (Sort::Exit, text),
+            (EventKind::Deinit | EventKind::Cycle, _) => (Sort::Other(text.into()), text),
+            _ => return None,
+        };
+        Some(Entry {
+            sort,
+            name: object.map(|view| view.name).unwrap_or_default(),
+            cell: Cell {
+                in_deinit: event.depth > 0,
+                ..cell(event.step, Some(event.kind), label)
+            },
+        })
+    }
+
+    fn identity(&self) -> Option<&Identity> {
+        match &self.sort {
+            Sort::Birth(id) | Sort::Death(id) | Sort::WeakRead(id) => Some(id),
+            _ => None,
+        }
+    }
+
+    fn is_anchor(&self) -> bool {
+        !self.cell.in_deinit && matches!(self.sort, Sort::Call(_) | Sort::Exit | Sort::WeakRead(_))
+    }
+}
+
+fn cell(step: u64, kind: Option<EventKind>, label: &str) -> Cell {
+    Cell {
+        column: 0,
+        step,
+        kind,
+        label: shortened(label, MAX_LABEL_CHARACTERS),
+        in_deinit: false,
+        lifetime: None,
+        differs: false,
+    }
+}
+
+/// The events to draw, and whether there are more.
+fn entries(machine: &Machine) -> (Vec<Entry>, bool) {
+    let mut all = machine
+        .events()
+        .iter()
+        .filter_map(|event| Entry::of(machine, event));
+    let mut entries: Vec<_> = all.by_ref().take(MAX_EVENTS).collect();
+    let label = machine.outcome().and_then(|outcome| {
+        Some(match outcome.ending {
+            Ending::Finished => return None,
+            Ending::Trapped => "trap",
+            Ending::Unsupported => "cannot run on",
+            Ending::OverLimit => "over the limit",
+            Ending::Fault(Fault::UseAfterFree) => "use after free",
+            Ending::Fault(Fault::DoubleFree) => "double free",
+            Ending::Fault(Fault::Leak) => "leak",
+            Ending::Fault(Fault::Uninitialized) => "uninitialized memory",
+            Ending::Fault(Fault::ExclusivityConflict) => "exclusivity conflict",
+        })
+    });
+    entries.extend(label.map(|label| Entry {
+        sort: Sort::Other(label.into()),
+        name: String::new(),
+        cell: cell(machine.steps(), None, label),
+    }));
+    (entries, all.next().is_some())
+}
+
+/// Pairs of indices of equal sorts, among the entries at the given indices.
+fn matches(old: (&[Entry], Vec<usize>), new: (&[Entry], Vec<usize>)) -> Vec<(usize, usize)> {
+    let sorts = |(entries, indices): &(&[Entry], Vec<usize>)| -> Vec<Sort> {
+        indices
+            .iter()
+            .map(|&index| entries[index].sort.clone())
+            .collect()
+    };
+    let mut pairs = Vec::new();
+    for change in capture_diff_slices(Algorithm::Myers, &sorts(&old), &sorts(&new)) {
+        if let DiffOp::Equal {
+            old_index,
+            new_index,
+            len,
+        } = change
+        {
+            pairs.extend(
+                (0..len).map(|offset| (old.1[old_index + offset], new.1[new_index + offset])),
+            );
+        }
+    }
+    pairs
+}
+
+/// Gives each entry its column, and returns how many there are.
+fn assign_columns(old: &mut [Entry], new: &mut [Entry]) -> usize {
+    let anchors = |entries: &[Entry]| {
+        (0..entries.len())
+            .filter(|&index| entries[index].is_anchor())
+            .collect()
+    };
+    let end = (old.len(), new.len());
+    let (mut pairs, mut from) = (Vec::new(), (0, 0));
+    for anchor in matches((old, anchors(old)), (new, anchors(new)))
+        .into_iter()
+        .chain([end])
+    {
+        pairs.extend(matches(
+            (old, (from.0..anchor.0).collect()),
+            (new, (from.1..anchor.1).collect()),
+        ));
+        pairs.push(anchor);
+        from = (anchor.0 + 1, anchor.1 + 1);
+    }
+    let (mut column, mut from) = (0, (0, 0));
+    for (left, right) in pairs {
+        for alone in old[from.0..left].iter_mut().chain(&mut new[from.1..right]) {
+            (alone.cell.column, alone.cell.differs) = (column, true);
+            column += 1;
+        }
+        if let (Some(was), Some(is)) = (old.get_mut(left), new.get_mut(right)) {
+            let differs = was.cell.label != is.cell.label;
+            for cell in [&mut was.cell, &mut is.cell] {
+                (cell.column, cell.differs) = (column, differs);
+            }
+            column += 1;
+        }
+        from = (left + 1, right + 1);
+    }
+    column
+}
+
+fn lifetimes(entries: &[Entry]) -> IndexMap<Identity, Lifetime> {
+    let mut found = IndexMap::new();
+    for entry in entries {
+        match &entry.sort {
+            Sort::Birth(id) => {
+                found.entry(id.clone()).or_insert(Lifetime {
+                    name: entry.name.clone(),
+                    from: entry.cell.column,
+                    to: None,
+                    moved_from: None,
+                });
+            }
+            Sort::Death(id) => {
+                found
+                    .entry(id.clone())
+                    .and_modify(|lifetime| lifetime.to = Some(entry.cell.column));
+            }
+            _ => {}
+        }
+    }
+    found
+}
+
+pub fn align(before: Option<&Machine>, after: &Machine) -> Timelines {
+    let (mut old, is_old_cut) = entries(before.unwrap_or(after));
+    let (mut new, is_new_cut) = entries(after);
+    let columns = assign_columns(&mut old, &mut new);
+    let (old_lives, mut new_lives) = (lifetimes(&old), lifetimes(&new));
+    for (id, lifetime) in &mut new_lives {
+        let earlier_end = old_lives.get(id).and_then(|old| old.to);
+        lifetime.moved_from = earlier_end.filter(|&end| lifetime.to.is_some_and(|to| to != end));
+    }
+    // Objects whose events differ get a row first.
+    let mut wanted = BTreeMap::new();
+    for entry in old.iter().chain(&new) {
+        if let Some(id) = entry.identity() {
+            wanted
+                .entry(id.clone())
+                .or_insert((true, entry.cell.column))
+                .0 &= !entry.cell.differs;
+        }
+    }
+    let mut shown: Vec<_> = wanted.into_iter().collect();
+    shown.sort_by_key(|&(_, rank)| rank);
+    let is_abridged = is_old_cut || is_new_cut || shown.len() > MAX_LIFETIMES;
+    shown.truncate(MAX_LIFETIMES);
+    let course =
+        |machine: &Machine, entries: Vec<Entry>, mut lives: IndexMap<Identity, Lifetime>| {
+            lives.retain(|id, _| shown.iter().any(|(kept, _)| kept == id));
+            let cells = entries.into_iter().filter_map(|entry| {
+                let lifetime = match entry.identity() {
+                    Some(id) => Some(lives.get_index_of(id)?),
+                    None => None,
+                };
+                Some(Cell {
+                    lifetime,
+                    ..entry.cell
+                })
+            });
+            let outcome = machine.outcome().expect("the run has ended");
+            Course {
+                steps: machine.steps(),
+                ending: outcome.ending,
+                message: outcome.message.clone(),
+                cells: cells.collect(),
+                lifetimes: lives.into_values().collect(),
+            }
+        };
+    Timelines {
+        before: before.map(|machine| course(machine, old, old_lives)),
+        after: course(after, new, new_lives),
+        columns,
+        is_abridged,
+    }
+}

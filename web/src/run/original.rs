@@ -1,0 +1,82 @@
+//! What the run is compared with, and the dialog that holds the other text.
+
+use ossa::view::running::Against;
+use yew::prelude::*;
+
+use super::Steering;
+use crate::Shared;
+use crate::editor::Editor;
+use crate::shell::use_lab;
+use crate::widgets::{Dialog, Select, sentence};
+
+const CHOICES: [(Against, &str); 3] = [
+    (Against::Pass, "Across this pass"),
+    (Against::Pipeline, "Across all passes"),
+    (Against::Text, "With another text…"),
+];
+const ADVICE: &str = "This text is Before, and the editor's is After; no pass runs. Keep the original here to check \
+    your own edits, or paste `-Onone` output here and `-O` output in the editor.";
+
+#[derive(PartialEq, Properties)]
+pub struct ComparisonProps {
+    pub steering: Steering,
+}
+
+#[component]
+pub fn Comparison(ComparisonProps { steering }: &ComparisonProps) -> Html {
+    let lab = use_lab();
+    let draft = use_state(|| None::<Shared<String>>);
+    let kept = steering.run.original.clone();
+    let edit = Callback::from({
+        let (draft, opened) = (draft.setter(), lab.state.opened_text.clone());
+        move |()| {
+            draft.set(Some(
+                kept.as_deref()
+                    .map_or(opened.clone(), |text| Shared::new(text.into())),
+            ))
+        }
+    });
+    let on_select = {
+        let (edit, choose) = (
+            edit.clone(),
+            steering.on(|run, against| run.against = against),
+        );
+        move |index: usize| match CHOICES[index].0 {
+            Against::Text => edit.emit(()),
+            other => choose.emit(other),
+        }
+    };
+    // Closing keeps the text, however it is done, so that a paste is never lost.
+    let on_close = {
+        let draft = draft.clone();
+        steering.on(move |run, ()| {
+            run.original = draft.as_ref().map(|text| text.as_str().into());
+            run.against = Against::Text;
+            draft.set(None);
+        })
+    };
+    let set_draft = Callback::from({
+        let draft = draft.setter();
+        move |text| draft.set(Some(text))
+    });
+    let present = lab.state.text.clone();
+    html! {
+        <div class="comparison">
+            if steering.run.against == Against::Text {
+                <button class="outlined" onclick={edit.reform(|_| ())}>{"Other text"}</button>
+            }
+            <Select label="Compare" options={CHOICES.map(|(_, name)| name.to_owned()).to_vec()} {on_select}
+                selected={CHOICES.iter().position(|&(against, _)| against == steering.run.against)}/>
+            if let Some(text) = &*draft {
+                <Dialog title="Compare with another text" class="wide other-text" on_close={&on_close}>
+                    <p>{sentence(ADVICE)}</p>
+                    <Editor label="Other text" {text} on_change={&set_draft} catalog={&lab.state.catalog}/>
+                    <div class="other-text-tools">
+                        <button class="outlined" onclick={set_draft.reform(move |_| present.clone())}>{"Copy the editor's text here"}</button>
+                        <button class="primary" onclick={on_close.reform(|_| ())}>{"Check"}</button>
+                    </div>
+                </Dialog>
+            }
+        </div>
+    }
+}
