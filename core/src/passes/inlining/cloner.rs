@@ -112,7 +112,9 @@ impl<'a, 'e> Cloner<'a, 'e> {
             self.values[original.results[0]] = Some(data.operand(0));
             return;
         }
-        self.emit_as(data, &original.results);
+        // In the older dialect an `end_apply` states no type, and must not be given a result.
+        let has_results = data.opcode != Opcode::EndApply || data.types().next().is_some();
+        self.emit_as(data, if has_results { &original.results } else { &[] });
     }
 
     /// Inserts an instruction whose results stand for these values of the callee.

@@ -42,7 +42,10 @@ impl DeadCode {
             }
             removed.extend(func[inst].result());
             self.suspect_operands(func, inst);
-            let users: Vec<_> = results
+            super::debug_info::salvage(editor, inst);
+            let func = editor.func();
+            let users: Vec<_> = func[inst]
+                .results
                 .iter()
                 .flat_map(|&result| func.users(result))
                 .collect();
@@ -75,7 +78,7 @@ fn is_dead(func: Func, inst: Inst) -> bool {
         users.all(|user| opcodes.contains(&func.opcode(user)))
     };
     let is_idle = match data.opcode {
-        MarkUninitialized | Borrowed | BeginApply => false,
+        MarkUninitialized | Borrowed | BeginApply | PartialApply => false,
         UncheckedTakeEnumDataAddr => true,
         _ => !func.has_side_effects(inst),
     };

@@ -3,7 +3,7 @@
 
 use super::cloner::Cloner;
 use crate::ir::{Field, Flag, Func, Inst, InstData, Opcode, Value};
-use crate::types::{DeclKind, Type, TypeKind};
+use crate::types::{DeclKind, Type, TypeKind, Types};
 
 /// Taking a struct apart field by field needs its declaration.
 pub fn can_lower(callee: Func, inst: Inst) -> bool {
@@ -42,7 +42,7 @@ impl Cloner<'_, '_> {
                         let closure = self.value(closure);
                         self.emit(InstData::new(DeallocStack).with_operand(closure));
                     }
-                    None => self.count(value, RELEASES),
+                    None => self.count(value, [ReleaseValue; 3]),
                 }
             }
             Load | LoadBorrow => {
@@ -192,27 +192,35 @@ fn closure_on_stack(callee: Func, mut value: Value) -> Option<Value> {
 
 fn extract(func: Func, destructure: Opcode, whole: Value, index: usize) -> InstData {
     let types = func.types();
-    let declared = types
-        .declaration_id(func.ty(whole))
-        .filter(|_| destructure == Opcode::DestructureStruct);
-    let Some(id) = declared else {
-        let index = Field::Token(types.symbol(&index.to_string()));
-        return InstData::new(Opcode::TupleExtract)
-            .with_operand(whole)
-            .with(index);
+    let (opcode, part) = match types.field_path(func.ty(whole), index) {
+        Some(path) if destructure == Opcode::DestructureStruct => {
+            (Opcode::StructExtract, Field::Member(types.symbol(&path)))
+        }
+        _ => (
+            Opcode::TupleExtract,
+            Field::Token(types.symbol(&index.to_string())),
+        ),
     };
-    let owners = types
-        .declarations
-        .outwards(id)
-        .map(|id| types.declarations[id].name);
-    let field = types.declarations[id].members[index].name;
-    let mut path: Vec<_> = [field]
-        .into_iter()
-        .chain(owners)
-        .map(|name| types.text(name))
-        .collect();
-    path.reverse();
-    InstData::new(Opcode::StructExtract)
-        .with_operand(whole)
-        .with(Field::Member(types.symbol(&path.join("."))))
+    InstData::new(opcode).with_operand(whole).with(part)
+}
+
+impl Types {
+    /// The `S.x` of `#S.x`, where the struct's fields are declared.
+    pub(super) fn field_path(&self, owner: Type, index: usize) -> Option<String> {
+        let id = self
+            .declaration_id(owner)
+            .filter(|&id| !self.declarations[id].is_opaque)?;
+        let owners = self
+            .declarations
+            .outwards(id)
+            .map(|id| self.declarations[id].name);
+        let field = self.declarations[id].members.get(index)?.name;
+        let mut path: Vec<_> = [field]
+            .into_iter()
+            .chain(owners)
+            .map(|name| self.text(name))
+            .collect();
+        path.reverse();
+        Some(path.join("."))
+    }
 }

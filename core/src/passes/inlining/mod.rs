@@ -14,6 +14,7 @@
 mod arguments;
 mod cloner;
 mod dead_code;
+mod debug_info;
 mod eligibility;
 mod lowering;
 mod reason;
@@ -27,7 +28,7 @@ use std::rc::Rc;
 
 use super::{Pass, Reach};
 use crate::analysis::postorder;
-use crate::ir::{Func, Function, Inst};
+use crate::ir::{Func, Function, Inst, Opcode};
 use crate::syntax::print_function;
 use crate::trace::{Companion, Cue, Editor, Role};
 use dead_code::DeadCode;
@@ -74,7 +75,7 @@ fn run(editor: &mut Editor) {
             .filter(|call| !refused.contains(call))
             .filter_map(|call| Some((call, marked_callee(func, call)?)))
             .collect();
-        let (mut dead_code, mut inlined) = (DeadCode::default(), false);
+        let (mut dead_code, mut inlined, mut disturbs_stack) = (DeadCode::default(), false, false);
         for (call, callee) in calls {
             let func = editor.func();
             editor.trace.turn_to(None);
@@ -87,6 +88,8 @@ fn run(editor: &mut Editor) {
             };
             match verdict {
                 Ok(site) => {
+                    disturbs_stack |= func.opcode(call) == Opcode::BeginApply
+                        || site.callee.has_ownership != func.function.has_ownership;
                     inlined = true;
                     inline(editor, site, &mut dead_code);
                 }
@@ -104,6 +107,9 @@ fn run(editor: &mut Editor) {
         dead_code.remove(editor);
         tidy::merge_blocks(editor);
         tidy::remove_unreachable_blocks(editor);
+        if disturbs_stack {
+            super::boxes::repair_nesting(editor);
+        }
     }
 }
 

@@ -95,7 +95,9 @@ impl Substitution {
 
     /// For a generic argument, or the type in a cast.
     pub fn swift_type(&self, module: &Module, ty: Type) -> Type {
-        self.put_in(module, self.reopen(&module.types, ty))
+        module
+            .types
+            .canonical(self.put_in(module, self.reopen(&module.types, ty)))
     }
 
     /// For the identifier that `open_pack_element` gives its type.

@@ -158,6 +158,35 @@ fn arguments_that_the_body_ignores_go() {
 }
 
 #[test]
+fn a_variable_outlives_the_argument_that_goes() {
+    let sil = module(
+        "((Int, Builtin.Int1)) -> ()",
+        "bb0(%0 : $(Int, Builtin.Int1)):\n debug_value %0, let, name \"x\"\n return undef : $()",
+        "%bits = integer_literal $Builtin.Int64, 3
+        %n = struct $Int (%bits)
+        %true = integer_literal $Builtin.Int1, -1
+        %both = tuple (%n, %true)
+        apply %f(%both) : TYPE",
+    );
+    check_inlined(
+        &sil,
+        expect![[r#"
+        @caller
+          bb0(%self : @guaranteed $C):
+        - %f = function_ref @callee
+        - %bits = integer_literal $Builtin.Int64, 3
+        - %n = struct $Int (%bits)
+        - %true = integer_literal $Builtin.Int1, -1
+        - %both = tuple (%n, %true)
+        - apply %f(%both)
+        + debug_value undef, let, name "x", type $(Int, Builtin.Int1), expr op_constu:3:op_tuple_fragment:$(Int, Builtin.Int1):0:op_fragment:#Int._value
+        + debug_value undef, let, name "x", type $(Int, Builtin.Int1), expr op_consts:1:op_tuple_fragment:$(Int, Builtin.Int1):1
+          return undef
+    "#]],
+    );
+}
+
+#[test]
 fn generic_arguments_take_the_form_that_values_have() {
     let body = "bb0:\n %0 = alloc_stack $Optional<T>\n %1 = metatype $@thick T.Type
         dealloc_stack %0\n return undef : $()";
@@ -339,6 +368,30 @@ fn the_callers_code_runs_where_a_coroutine_yields() {
 }
 
 #[test]
+fn stack_nesting_is_repaired_after_a_coroutine() {
+    let caller = "%mine = alloc_stack $C\n end_apply %token as $()\n dealloc_stack %mine";
+    check_inlined(
+        &coroutine(caller),
+        expect![[r#"
+            @caller
+              bb0(%self : @guaranteed $C):
+            - %f = function_ref @callee
+            - (%c, %token) = begin_apply %f()
+            + %7 = alloc_stack $Int
+            + %9 = apply %8()
+            + %10 = begin_borrow %9
+              %mine = alloc_stack $C
+            - end_apply %token as $()
+            + end_borrow %10
+            + %12 = apply %11(%9)
+              dealloc_stack %mine
+            + dealloc_stack %7
+              return undef
+        "#]],
+    );
+}
+
+#[test]
 fn a_coroutine_that_is_resumed_in_two_places_stays() {
     let caller = "cond_br undef, bb1, bb2
         bb1:\n end_apply %token as $()\n br bb3\n bb2:\n end_apply %token as $()\n br bb3\n bb3:";
@@ -513,4 +566,14 @@ fn growth_stops_at_the_limit() {
         number.checked_sub(1).map_or(vec![], |below| vec![below; 2])
     });
     assert!(narration(&doubling, "f15").contains("past the limit of 20000"));
+}
+
+#[test]
+fn an_invalid_callee_is_never_inlined() {
+    let leaking = module(
+        "() -> ()",
+        "bb0:\n %0 = call @make()\n return undef : $()",
+        "apply %f() : TYPE",
+    );
+    assert!(narration(&leaking, "caller").contains("the callee is not valid"));
 }
