@@ -184,6 +184,7 @@ impl<'a, 'e> Cloner<'a, 'e> {
                 other => other,
             };
         }
+        data.drop_repeated_type(func.types());
         if self.lowers() {
             data.forwarding = None;
         } else if let Some(first) = data.operands.first()

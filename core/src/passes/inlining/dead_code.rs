@@ -25,7 +25,7 @@ impl DeadCode {
     }
 
     /// Swift leaves what a callee returned, even where the caller ignores it.
-    pub fn spare(&mut self, returned: Vec<Value>) {
+    pub fn spare(&mut self, returned: Option<Value>) {
         self.spared.extend(returned);
     }
 

@@ -7,7 +7,22 @@
 
 use crate::ir::{Field, Func, Inst, InstData, Opcode, Value};
 use crate::trace::Editor;
-use crate::types::Type;
+use crate::types::{Type, Types};
+
+/// Introduces the type of a debugger's variable.
+const VARIABLE_TYPE: &str = ", type ";
+
+impl InstData {
+    /// When Swift clones a slot, it stops repeating the slot's type as that of its variable.
+    pub(crate) fn drop_repeated_type(&mut self, types: &Types) {
+        if let (Opcode::AllocStack, &[slot, .., Field::Text(label), variable]) =
+            (self.opcode, &self.fields[..])
+            && (slot, types.text(label)) == (variable, VARIABLE_TYPE)
+        {
+            self.fields.truncate(self.fields.len() - 2);
+        }
+    }
+}
 
 /// Describes the variables that `inst` defines by its operands, or by its constant.
 pub fn salvage(editor: &mut Editor, inst: Inst) {
@@ -98,7 +113,7 @@ fn redescribed(func: Func, variable: Inst, value: Value, change: Change) -> Inst
         Change::Constant(constant) => [vec![text(&constant)]].into_iter().chain(steps).collect(),
         Change::Fragment { whole, step } => {
             if !name.iter().any(|field| matches!(field, Field::Type(_))) {
-                name.extend([text(", type "), Field::Type(whole)]);
+                name.extend([text(VARIABLE_TYPE), Field::Type(whole)]);
             }
             steps.into_iter().chain([step]).collect()
         }

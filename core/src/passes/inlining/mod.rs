@@ -12,6 +12,7 @@
 //! That promise goes with the call, so lexical marks take its place; see [`arguments`].
 
 mod arguments;
+mod casts;
 mod cloner;
 mod dead_code;
 mod debug_info;
@@ -106,7 +107,10 @@ fn run(editor: &mut Editor) {
         editor.trace.phase("Tidy up");
         dead_code.remove(editor);
         tidy::merge_blocks(editor);
-        tidy::remove_unreachable_blocks(editor);
+        let unreachable = editor.remove_unreachable_blocks();
+        if !unreachable.is_empty() {
+            editor.step(Inlining::RemovesBlocks(&unreachable));
+        }
         if disturbs_stack {
             super::boxes::repair_nesting(editor);
         }
@@ -128,7 +132,10 @@ fn inline(editor: &mut Editor, site: Site, dead_code: &mut DeadCode) {
         arguments::protect(editor, &site);
     }
     editor.trace.phase("Splice the body in");
-    let handed_over = splice::splice(editor, &site);
-    dead_code.spare(handed_over);
+    let spliced = splice::splice(editor, &site);
+    dead_code.spare(spliced.returned);
     editor.step(Inlining::Splices(&site));
+    for inst in spliced.added {
+        casts::cast_by_value(editor, inst);
+    }
 }

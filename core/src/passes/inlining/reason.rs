@@ -4,7 +4,7 @@ use super::{ROUNDS, Site};
 use crate::ir::{Block, Inst, Opcode, Value};
 use crate::limits;
 use crate::trace::{Narrator, Reason};
-use crate::types::Convention;
+use crate::types::{Convention, Type};
 
 pub enum Inlining<'a> {
     Chooses(&'a Site),
@@ -18,6 +18,10 @@ pub enum Inlining<'a> {
         protection: Protection,
     },
     Splices(&'a Site),
+    CastsByValue {
+        from: Type,
+        to: Type,
+    },
     RemovesValues(&'a [Value]),
     Merges {
         into: Block,
@@ -120,6 +124,11 @@ impl Reason for Inlining<'_> {
                     name(site)
                 )
             }
+            Inlining::CastsByValue { from, to } => format!(
+                "the cast is now from the class `{}` to the class `{}`, so it works on the reference and not in memory.",
+                types.display(from),
+                types.display(to)
+            ),
             Inlining::RemovesValues(values) => format!(
                 "nothing needs {} any more, so {}.",
                 say.list(values.iter().map(|&value| say.value(value))),

@@ -27,8 +27,13 @@ struct Exits {
     on_unwind: Option<Seam>,
 }
 
-/// Gives the values that the callee returned, which now stand for the call's results.
-pub fn splice(editor: &mut Editor, site: &Site) -> Vec<Value> {
+pub struct Spliced {
+    pub added: Vec<Inst>,
+    /// What now stands for the call's result, unless the callee never returns.
+    pub returned: Option<Value>,
+}
+
+pub fn splice(editor: &mut Editor, site: &Site) -> Spliced {
     let (call, body) = (site.call, &site.callee.body);
     let order = reverse_postorder(body);
     let home = editor.func().block_of(call);
@@ -46,7 +51,7 @@ pub fn splice(editor: &mut Editor, site: &Site) -> Vec<Value> {
         cloner: Cloner::new(editor, site),
         exits,
         is_straight,
-        returned: Vec::new(),
+        returned: None,
     };
     let reachable: rustc_hash::FxHashSet<_> = order.iter().copied().collect();
     let others = body
@@ -82,7 +87,7 @@ pub fn splice(editor: &mut Editor, site: &Site) -> Vec<Value> {
     added
         .iter()
         .for_each(|&inst| editor.trace.mark(inst, Role::Subject));
-    returned
+    Spliced { added, returned }
 }
 
 /// Splits the caller's blocks wherever the callee hands control back.
@@ -168,7 +173,7 @@ struct Splicer<'a, 'e> {
     exits: Exits,
     /// Whether the body is one block that fits where the call is, with no branch.
     is_straight: bool,
-    returned: Vec<Value>,
+    returned: Option<Value>,
 }
 
 impl Splicer<'_, '_> {
@@ -210,7 +215,7 @@ impl Splicer<'_, '_> {
         if let Some(result) = self.cloner.editor.func()[call].result() {
             replace_value(self.cloner.editor, result, value);
         }
-        self.returned.push(value);
+        self.returned = Some(value);
     }
 
     /// The caller's code between the `begin_apply` and its ends now runs in place of the `yield`.

@@ -224,6 +224,28 @@ fn a_witness_table_gives_an_associated_type() {
 }
 
 #[test]
+fn a_cast_between_classes_leaves_memory() {
+    let cast = |consumption: &str| {
+        let destroy = |is_left| if is_left { "destroy_addr %0" } else { "" };
+        let body = format!(
+            "bb0(%0 : $*T):\n %1 = alloc_stack $U
+            checked_cast_addr_br {consumption} T in %0 to U in %1, bb1, bb2
+            bb1:\n destroy_addr %1\n {}\n br bb3\n bb2:\n {}\n br bb3
+            bb3:\n dealloc_stack %1\n return undef : $()",
+            destroy(consumption == "copy_on_success"),
+            destroy(consumption != "take_always"),
+        );
+        let caller = "%slot = alloc_stack $C\n %c = copy_value %self\n store %c to [init] %slot
+            apply %f<C, D>(%slot) : TYPE\n dealloc_stack %slot";
+        module("<T, U> (@in T) -> ()", &body, caller) + "class D : C {}\n"
+    };
+    for consumption in ["take_always", "take_on_success", "copy_on_success"] {
+        let text = inlined(INLINE, &cast(consumption));
+        assert!(text.contains("checked_cast_br C in"), "{text}");
+    }
+}
+
+#[test]
 fn each_copy_opens_a_type_of_its_own() {
     let body = r#"bb0(%0 : @guaranteed $any P):
         %1 = open_existential_ref %0 to $@opened("00000000-0000-0000-0000-000000000001", any P) Self

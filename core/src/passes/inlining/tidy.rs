@@ -132,16 +132,17 @@ fn absorb(editor: &mut Editor, into: Block, next: Block) {
     editor.remove_block(next);
 }
 
-pub fn remove_unreachable_blocks(editor: &mut Editor) {
-    let func = editor.func();
-    let mut reachable = EntitySet::new();
-    reachable.extend(postorder(&func));
-    let blocks: Vec<_> = func
-        .blocks()
-        .filter(|&block| !reachable.contains(block))
-        .collect();
-    if !blocks.is_empty() {
-        blocks.iter().for_each(|&block| editor.remove_block(block));
-        editor.step(Inlining::RemovesBlocks(&blocks));
+impl Editor<'_> {
+    /// Gives the blocks that it removed.
+    pub(crate) fn remove_unreachable_blocks(&mut self) -> Vec<Block> {
+        let func = self.func();
+        let mut reachable = EntitySet::new();
+        reachable.extend(postorder(&func));
+        let blocks: Vec<_> = func
+            .blocks()
+            .filter(|&block| !reachable.contains(block))
+            .collect();
+        blocks.iter().for_each(|&block| self.remove_block(block));
+        blocks
     }
 }
