@@ -3,20 +3,29 @@
 //! Swift sinks only after it has lowered ownership, so its pass asks none of this.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use super::reason::Obstacle;
-use crate::analysis::DeadEnds;
+use crate::analysis::{DeadEnds, Dominators};
 use crate::ir::{Block, Func, Inst, Opcode, OperandOwnership, Ownership, Value};
 
 /// What is kept from one candidate to the next. Moving an instruction outdates none of it.
 #[derive(Default)]
 pub struct Lifetimes {
     ends: FxHashMap<Value, Vec<Inst>>,
+    /// For a value in a chain of projections, the top of that chain.
+    tops: FxHashMap<Value, Value>,
     dead_ends: Option<DeadEnds>,
 }
 
 impl Lifetimes {
-    pub fn check(&mut self, func: Func, inst: Inst, to: Block) -> Result<(), Obstacle> {
+    pub fn check(
+        &mut self,
+        func: Func,
+        dominators: &Dominators,
+        inst: Inst,
+        to: Block,
+    ) -> Result<(), Obstacle> {
         let home = func.block_of(inst);
         let consumed = func.operands(inst).find(|&operand| {
             func.ownership(func.used_value(operand)) != Ownership::None
@@ -24,16 +33,11 @@ impl Lifetimes {
                     || func.operand_ownership(operand) == OperandOwnership::Unknown)
         });
         let consumed = consumed.map(|operand| func.used_value(operand));
-        let mut supports = supports(func, inst);
-        supports.retain(|&value| {
-            let ends = self
-                .ends
-                .entry(value)
-                .or_insert_with(|| ends_of(func, value));
-            !ends.is_empty()
-        });
+        // An end below `to` cannot come before it, or that lifetime would end twice.
+        let mut ends = self.ends_around(func, inst);
+        ends.retain(|&(_, end)| !dominators.dominates(to, func.block_of(end)));
         let runs_once = consumed.is_some() || makes_an_object(func, inst);
-        if supports.is_empty() && !runs_once {
+        if ends.is_empty() && !runs_once {
             return Ok(());
         }
 
@@ -41,14 +45,12 @@ impl Lifetimes {
         if runs_once && crossed.contains(&to) {
             return Err(Obstacle::WouldRepeat { to });
         }
-        for value in supports {
-            let is_crossed = |&&end: &&Inst| match func.block_of(end) {
-                block if block == home => func.precedes(inst, end),
-                block => crossed.contains(&block),
-            };
-            if let Some(&end) = self.ends[&value].iter().find(is_crossed) {
-                return Err(Obstacle::OperandEnds { value, end, to });
-            }
+        let is_crossed = |&(_, end): &(Value, Inst)| match func.block_of(end) {
+            block if block == home => func.precedes(inst, end),
+            block => crossed.contains(&block),
+        };
+        if let Some((value, end)) = ends.into_iter().find(is_crossed) {
+            return Err(Obstacle::OperandEnds { value, end, to });
         }
         if let Some(value) = consumed {
             let dead_ends = self.dead_ends.get_or_insert_with(|| DeadEnds::of(&func));
@@ -65,6 +67,45 @@ impl Lifetimes {
         }
         Ok(())
     }
+
+    /// Each end of an operand's lifetime, or of a scope that an operand lies in.
+    fn ends_around(&mut self, func: Func, inst: Inst) -> Vec<(Value, Inst)> {
+        let (mut found, mut seen) = (Vec::new(), FxHashSet::default());
+        let mut pending: Vec<_> = func[inst]
+            .operand_values()
+            .filter(|_| func.function.has_ownership)
+            .collect();
+        while let Some(next) = pending.pop() {
+            let value = self.top_of(func, next);
+            if seen.insert(value) {
+                found.extend(self.ends(func, value).iter().map(|&end| (value, end)));
+                pending.extend(sources(func, value));
+            }
+        }
+        found
+    }
+
+    /// Skips the values that have no end of their own and one source.
+    fn top_of(&mut self, func: Func, mut value: Value) -> Value {
+        let mut skipped = Vec::new();
+        while !self.tops.contains_key(&value)
+            && let [source] = sources(func, value)[..]
+            && self.ends(func, value).is_empty()
+        {
+            skipped.push(value);
+            value = source;
+        }
+        let top = self.tops.get(&value).copied().unwrap_or(value);
+        self.tops
+            .extend(skipped.into_iter().map(|each| (each, top)));
+        top
+    }
+
+    fn ends(&mut self, func: Func, value: Value) -> &[Inst] {
+        self.ends
+            .entry(value)
+            .or_insert_with(|| ends_of(func, value))
+    }
 }
 
 /// Whether running it twice would give two objects where there was one.
@@ -74,7 +115,7 @@ fn makes_an_object(func: Func, inst: Inst) -> bool {
     results.any(|&result| func.ownership(result) == Ownership::Owned)
         || matches!(
             func.opcode(inst),
-            AllocBox | AllocRef | AllocRefDynamic | AllocExistentialBox | PartialApply | Apply
+            AllocBox | AllocRef | AllocRefDynamic | Apply
         )
 }
 
@@ -90,34 +131,22 @@ fn blocks_between(func: Func, home: Block, to: Block) -> FxHashSet<Block> {
     between
 }
 
-/// The operands, and the values whose lifetimes or scopes they lie in.
-fn supports(func: Func, inst: Inst) -> Vec<Value> {
-    if !func.function.has_ownership {
-        return Vec::new();
+/// The values whose lifetimes or scopes a guaranteed value or an address lies directly in.
+fn sources(func: Func, value: Value) -> SmallVec<[Value; 2]> {
+    let is_address = func.is_address(value);
+    if !is_address && matches!(func.ownership(value), Ownership::Owned | Ownership::None) {
+        return SmallVec::new();
     }
-    let (mut found, mut seen) = (Vec::new(), FxHashSet::default());
-    let mut pending: Vec<_> = func[inst].operand_values().collect();
-    while let Some(value) = pending.pop() {
-        let is_address = func.is_address(value);
-        if (!is_address && func.ownership(value) == Ownership::None) || !seen.insert(value) {
-            continue;
-        }
-        found.push(value);
-        if func.ownership(value) != Ownership::Owned {
-            pending.extend(func.forwarded_from(value));
-            if let Some(definition) = func.defining_inst(value) {
-                let data = &func[definition];
-                match data.opcode {
-                    Opcode::BeginApply => pending.extend(func.coroutine_token(definition)),
-                    Opcode::Borrowed => pending.extend(data.operand_values()),
-                    Opcode::StoreBorrow => {}
-                    _ if is_address => pending.extend(data.operand_values().next()),
-                    _ => {}
-                }
-            }
-        }
+    match func.defining_inst(value).map(|inst| (inst, &func[inst])) {
+        Some((inst, data)) if data.opcode == Opcode::BeginApply => func
+            .coroutine_token(inst)
+            .into_iter()
+            .filter(|&token| token != value)
+            .collect(),
+        Some((_, data)) if data.opcode == Opcode::Borrowed => data.operand_values().collect(),
+        Some((_, data)) if is_address => data.operand_values().take(1).collect(),
+        _ => func.forwarded_from(value),
     }
-    found
 }
 
 /// The instructions that end a value's lifetime or scope, or for all we know may do so.

@@ -24,7 +24,7 @@ use smallvec::SmallVec;
 use super::{Pass, Reach};
 use crate::analysis::loops::Loops;
 use crate::analysis::{Dominators, postorder};
-use crate::ir::{Block, Func, Inst};
+use crate::ir::{Block, Func, Inst, Row};
 use crate::trace::{Cue, Editor, Recorder, Role, TreeNode};
 use lifetimes::Lifetimes;
 use openings::Openings;
@@ -123,7 +123,7 @@ impl Sinker<'_> {
             let (from, depth) = (to, self.loops.depth(to));
             to = self.dominators.parent(from).unwrap_or(home);
             self.show_tree(func, home, users, to);
-            self.trace.show(|| [Cue::Path(vec![to, from])]);
+
             if to == home {
                 return Err(Obstacle::LoopDepth {
                     from,
@@ -142,56 +142,54 @@ impl Sinker<'_> {
         }
 
         self.trace.phase("Check lifetimes");
-        self.lifetimes.check(func, inst, to).map(|()| to)
+        self.lifetimes
+            .check(func, &self.dominators, inst, to)
+            .map(|()| to)
     }
 
     /// The dominator tree from `home` down to the uses, with loop depths and the block in question.
     fn show_tree(&self, func: Func, home: Block, users: &[Inst], chosen: Block) {
+        self.trace.mark(Row::Label(chosen), Role::Definition);
         self.trace.show(|| {
-            let mut shown = rustc_hash::FxHashSet::from_iter([home]);
-            let used_in: rustc_hash::FxHashSet<_> =
-                users.iter().map(|&user| func.block_of(user)).collect();
-            let mut blocks = vec![home];
-            for &user in users.iter().rev() {
-                let start = blocks.len();
-                let above = self.dominators.ancestors(func.block_of(user));
-                blocks.extend(above.take_while(|&block| shown.insert(block)));
-                blocks[start..].reverse();
-            }
-            // Each step carries its own tree, so a long one is cut to the blocks around the climb.
-            if blocks.len() > TREE_BLOCKS {
-                let at = blocks
-                    .iter()
-                    .position(|&block| block == chosen)
-                    .unwrap_or(0);
-                blocks.drain(..at.saturating_sub(TREE_BLOCKS / 2));
-                blocks.truncate(TREE_BLOCKS);
-                shown = blocks.iter().copied().collect();
-            }
-            let node = |block| {
-                let roles = [
-                    (block == home, ", defined here"),
-                    (used_in.contains(&block), ", used here"),
-                    (block == chosen, ", best so far"),
-                ];
-                let roles: String = roles
-                    .iter()
-                    .filter(|role| role.0)
-                    .map(|role| role.1)
+            let used_in = users.iter().rev().map(|&user| func.block_of(user));
+            let used_in: Vec<_> = used_in.take(TREE_REACH).collect();
+            let mut nodes: Vec<TreeNode> = Vec::new();
+            for &lowest in [home, chosen].iter().chain(&used_in) {
+                let is_shown =
+                    |nodes: &[TreeNode], block| nodes.iter().any(|node| node.block == block);
+                let above = self.dominators.ancestors(lowest).take(if lowest == home {
+                    1
+                } else {
+                    TREE_REACH
+                });
+                let branch: Vec<_> = above
+                    .take_while(|&block| !is_shown(&nodes, block))
                     .collect();
-                TreeNode {
-                    block,
-                    parent: self
-                        .dominators
-                        .parent(block)
-                        .filter(|parent| shown.contains(parent)),
-                    note: format!("loop depth {}{roles}", self.loops.depth(block)),
+                for &block in branch.iter().rev() {
+                    let roles = [
+                        (block == home, ", defined here"),
+                        (used_in.contains(&block), ", used here"),
+                        (block == chosen, ", best so far"),
+                    ];
+                    let roles: String = roles
+                        .iter()
+                        .filter(|role| role.0)
+                        .map(|role| role.1)
+                        .collect();
+                    nodes.push(TreeNode {
+                        block,
+                        parent: self
+                            .dominators
+                            .parent(block)
+                            .filter(|&parent| is_shown(&nodes, parent)),
+                        note: format!("loop depth {}{roles}", self.loops.depth(block)),
+                    });
                 }
-            };
-            [Cue::Tree(blocks.iter().copied().map(node).collect())]
+            }
+            [Cue::Tree(nodes)]
         });
     }
 }
 
-/// The most blocks that a picture of the dominator tree holds.
-const TREE_BLOCKS: usize = 40;
+/// A picture of the dominator tree has at most this many uses, and as many blocks above each.
+const TREE_REACH: usize = 12;

@@ -89,7 +89,7 @@ fn climbs_from_the_common_dominator_out_of_a_loop() {
 fn shows_the_dominator_tree_with_loop_depths() {
     let (module, steps) = run(read(&function(AROUND_A_LOOP)), &settings(SINK));
     let func = module.func(module.function_named("f").unwrap());
-    let Some(Cue::Tree(nodes)) = steps[1].cues.first() else {
+    let Some(Cue::Tree(nodes)) = steps[1].cues.last() else {
         panic!("the climb shows no tree");
     };
     let lines = nodes.iter().map(|node| {
