@@ -54,12 +54,15 @@ pub fn refresh_enclosing_values(editor: &mut Editor, insts: &[Inst]) {
     let enclosing = find_enclosing(func, &phis);
     for (inst, phi) in listings.into_iter().zip(phis) {
         let listed: Vec<_> = editor.func()[inst].operand_values().skip(1).collect();
-        let found = &enclosing[&phi];
+        let found: Vec<_> = enclosing[&phi]
+            .iter()
+            .map(|&outer| editor.func().as_used(outer))
+            .collect();
         if listed.len() != found.len() || listed.iter().any(|value| !found.contains(value)) {
             editor.update(inst, |mut data| {
                 data.operands.truncate(1);
                 data.fields.truncate(1);
-                data.with_operands(found.iter().copied())
+                data.with_operands(found)
             });
         }
     }

@@ -14,8 +14,7 @@ pub fn check(func: Func, inst: Inst) -> Result<(), Obstacle> {
         MarkUninitialized | MarkDependence | Borrowed => Err(Obstacle::Marker),
         UnconditionalCheckedCast => Err(Obstacle::MayTrap),
         // What these do, ownership alone accounts for.
-        CopyValue
-        | ExplicitCopyValue
+        ExplicitCopyValue
         | UnownedCopyValue
         | WeakCopyValue
         | UncheckedOwnershipConversion
