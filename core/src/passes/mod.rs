@@ -4,12 +4,14 @@ mod boxes;
 mod inlining;
 mod memory;
 mod pipeline;
+mod presets;
 mod sinking;
 #[cfg(test)]
 pub(crate) mod testing;
 pub mod values;
 
 pub use pipeline::Optimizer;
+pub use presets::presets;
 
 use crate::trace::Editor;
 

@@ -1,6 +1,5 @@
 //! Clones of a function that take some of its boxes in another form, named as Swift names them.
 
-use crate::analysis::postorder;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{
     Field, Flag, Func, FuncId, Function, Inst, InstData, Module, Opcode, Ownership, Value,
@@ -73,7 +72,7 @@ impl Specialization {
         };
         trim_debug_info(original.types(), &mut function);
         let clone = editor.add_function(function);
-        editor.edit_other(clone, remove_unreachable_blocks);
+        editor.edit_other(clone, |clone| clone.remove_unreachable_blocks());
         (clone, true)
     }
 
@@ -247,12 +246,7 @@ pub fn companion(func: Func, role: &str) -> Companion {
 /// As in Swift, it also stops repeating a slot's type as that of its variable.
 fn trim_debug_info(types: &Types, function: &mut Function) {
     for data in function.body.insts.values_mut() {
-        if let (Opcode::AllocStack, &[slot, .., Field::Text(label), variable]) =
-            (data.opcode, &data.fields[..])
-            && (slot, types.text(label)) == (variable, VARIABLE_TYPE)
-        {
-            data.fields.truncate(data.fields.len() - 2);
-        }
+        data.drop_repeated_type(types);
         data.location = data.location.and_then(|location| {
             let text = types.text(location);
             let place = text
@@ -260,15 +254,5 @@ fn trim_debug_info(types: &Types, function: &mut Function) {
                 .map_or(text, |(place, _)| place);
             (!place.is_empty()).then(|| types.symbol(place))
         });
-    }
-}
-
-fn remove_unreachable_blocks(editor: &mut Editor) {
-    let func = editor.func();
-    let mut reachable = cranelift_entity::EntitySet::new();
-    reachable.extend(postorder(&func));
-    let unreachable = func.blocks().filter(|&block| !reachable.contains(block));
-    for block in unreachable.collect::<Vec<_>>() {
-        editor.remove_block(block);
     }
 }

@@ -6,11 +6,9 @@
 //! ```
 
 use crate::ir::{Field, Func, Inst, InstData, Opcode, Value};
+use crate::passes::boxes::clone::VARIABLE_TYPE;
 use crate::trace::Editor;
 use crate::types::{Type, Types};
-
-/// Introduces the type of a debugger's variable.
-const VARIABLE_TYPE: &str = ", type ";
 
 impl InstData {
     /// When Swift clones a slot, it stops repeating the slot's type as that of its variable.

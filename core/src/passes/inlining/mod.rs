@@ -27,11 +27,12 @@ mod tidy;
 
 use std::rc::Rc;
 
+use super::boxes::clone::companion;
 use super::{Pass, Reach};
 use crate::analysis::postorder;
 use crate::ir::{Func, Function, Inst, Opcode};
-use crate::syntax::print_function;
-use crate::trace::{Companion, Cue, Editor, Role};
+
+use crate::trace::{Cue, Editor, Role};
 use dead_code::DeadCode;
 use eligibility::{Judge, marked_callee};
 use reason::{Inlining, Refusal};
@@ -119,12 +120,9 @@ fn run(editor: &mut Editor) {
 
 fn inline(editor: &mut Editor, site: Site, dead_code: &mut DeadCode) {
     let callee = site.callee(editor.func());
-    editor.trace.show(|| {
-        [Cue::Companions(vec![Companion {
-            title: callee.title().into(),
-            sil: print_function(callee),
-        }])]
-    });
+    editor
+        .trace
+        .show(|| [Cue::Companions(vec![companion(callee, "Callee")])]);
     editor.step(Inlining::Chooses(&site));
     dead_code.suspect_operands(editor.func(), site.call);
     if editor.func().function.has_ownership {
