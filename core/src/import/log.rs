@@ -9,6 +9,21 @@ use serde::{Deserialize, Serialize};
 
 use super::{lines, messages};
 
+/// A log copied from a web page is indented with non-breaking spaces.
+const INDENTATION: [char; 4] = [' ', '\t', '\u{a0}', '\u{feff}'];
+
+/// How many lines of `text` are headers, counting no further than it takes to know a log.
+pub fn headers_in(text: &str) -> usize {
+    let starts_line = |&(at, _): &(usize, &str)| {
+        let before = text[..at].trim_end_matches(INDENTATION);
+        before.is_empty() || before.ends_with('\n')
+    };
+    text.match_indices("*** SIL ")
+        .filter(starts_line)
+        .take(2)
+        .count()
+}
+
 /// Ranges and offsets count bytes from the start of the log.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Index {
@@ -24,7 +39,7 @@ pub struct Index {
 }
 
 /// A `*** SIL …` header, and what was printed under it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Event {
     pub moment: Moment,
     pub stage: String,
@@ -55,7 +70,7 @@ pub struct Pass {
 }
 
 /// One body of one function.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Snapshot {
     /// An index into [`Index::events`].
     pub event: usize,
@@ -158,7 +173,7 @@ impl Indexer {
     fn read_line(&mut self, bytes: &[u8]) {
         let end = self.offset + bytes.len();
         let text = String::from_utf8_lossy(bytes.trim_ascii());
-        let line = text.trim_start_matches('\u{feff}').trim_ascii_start();
+        let line = text.trim_start_matches(INDENTATION);
         if let Some(body) = &mut self.body
             && line.starts_with('%')
         {

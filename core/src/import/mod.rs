@@ -5,13 +5,14 @@
 
 mod characters;
 mod complaint;
-mod lines;
+pub(crate) mod lines;
 mod lit;
 pub mod log;
 mod messages;
 mod sift;
 #[cfg(test)]
 mod tests;
+pub mod timeline;
 
 use std::borrow::Cow;
 use std::fmt;
@@ -36,11 +37,11 @@ pub struct Extracted<'a> {
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum NotSil {
-    #[error("This is Swift source, not SIL. Save it as example.swift and run: {command}")]
+    #[error("This is Swift source, not SIL. Save it as `example.swift` and run `{command}`")]
     SwiftSource { command: &'static str },
     #[error(
         "This crash dump does not hold the function. To print it, run swiftc again with \
-         -Xllvm -sil-print-on-error (or sil-opt with -sil-print-on-error)."
+         `-Xllvm -sil-print-on-error` (or sil-opt with `-sil-print-on-error`)."
     )]
     CrashWithoutFunction,
     /// Read it with [`log::Indexer`].

@@ -248,7 +248,7 @@ fn what_holds_no_sil_is_named() {
             "-parse-as-library example.swift",
         ),
     ] {
-        assert!(check(source).not_sil.unwrap().to_string().ends_with(flag));
+        assert!(check(source).not_sil.unwrap().to_string().contains(flag));
     }
 }
 
