@@ -173,7 +173,7 @@ fn results(module: &Module, ran: Location, now: &Snapshot) -> String {
         .map(|(_, view)| format!("{} is {}", code(&view.name), code(&view.text)))
         .collect();
     match defined.is_empty() {
-        true => format!("runs {}", code(&func.opcode_name(ran.inst))),
+        true => format!("runs {}", code(func.opcode_name(ran.inst))),
         false => defined.join(", "),
     }
 }
