@@ -307,11 +307,16 @@ impl Body {
         let Definition::Argument(block) = self[value].definition else {
             return None;
         };
-        self[block]
-            .arguments
-            .iter()
-            .enumerate()
-            .find(|(_, argument)| argument.value == value)
+        let arguments = &self[block].arguments;
+        // Values are mostly numbered in the order of the text.
+        let guess = value
+            .as_u32()
+            .wrapping_sub(arguments.first()?.value.as_u32()) as usize;
+        let index = match arguments.get(guess) {
+            Some(argument) if argument.value == value => guess,
+            _ => arguments.iter().position(|each| each.value == value)?,
+        };
+        Some((index, &arguments[index]))
     }
 
     pub fn before(&self, inst: Inst) -> Position {

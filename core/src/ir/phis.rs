@@ -35,16 +35,23 @@ impl<'a> Func<'a> {
             .body()
             .predecessors(block)
             .filter_map(|predecessor| self.last(predecessor));
-        let passed = branches.flat_map(|user| {
-            let matching = self.body()[user]
-                .branch_arguments()
-                .filter(move |&(_, target, index)| (target, index) == (block, position));
-            matching.map(move |(index, ..)| Use {
+        let mut passed = SmallVec::new();
+        for user in branches {
+            let operand = |index: usize| Use {
                 user,
                 index: index as u32,
-            })
-        });
-        passed.collect()
+            };
+            let data = &self[user];
+            if data.opcode == Opcode::Br {
+                passed.extend((position < data.operands.len()).then(|| operand(position)));
+            } else {
+                let matching = data
+                    .branch_arguments()
+                    .filter(|&(_, target, index)| (target, index) == (block, position));
+                passed.extend(matching.map(|(index, ..)| operand(index)));
+            }
+        }
+        passed
     }
 
     /// Whether branches pass this block argument, rather than a caller or another terminator.
@@ -83,8 +90,9 @@ impl<'a> Func<'a> {
 
     /// The `borrowed … from` that stands for a phi; any other value itself.
     pub fn as_used(self, value: Value) -> Value {
-        let is_phi =
-            self.ownership(value) == Ownership::Guaranteed && self.defining_inst(value).is_none();
+        let is_phi = self.ownership(value) == Ownership::Guaranteed
+            && self.defining_inst(value).is_none()
+            && !self.is_function_argument(value);
         is_phi
             .then(|| self[self.borrowed_from(value)?].result())
             .flatten()
@@ -215,11 +223,17 @@ pub fn find_enclosing(func: Func, phis: &[Value]) -> FxHashMap<Value, Vec<Value>
                 around,
             ) {
                 // An enclosing value that ends at this branch lives on as the argument that it flows into.
-                let mut beside = func
-                    .operands(operand.user)
-                    .filter(|&each| each != operand && func.ends_lifetime(each));
-                let moved =
-                    beside.find(|&each| func.through_borrowed_from(func.used_value(each)) == outer);
+                let used = func.as_used(outer);
+                let ends_here = |&each: &Use| {
+                    each.user == operand.user
+                        && each != operand
+                        && func.used_value(each) == used
+                        && func.ends_lifetime(each)
+                };
+                let moved = match func.uses(used).len() < func[operand.user].operands.len() {
+                    true => func.uses(used).rfind(ends_here),
+                    false => func.operands(operand.user).find(ends_here),
+                };
                 let outer = moved.and_then(|each| func.phi_for(each)).unwrap_or(outer);
                 let values = enclosing.entry(phi).or_default();
                 if !values.contains(&outer) {

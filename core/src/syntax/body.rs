@@ -92,9 +92,11 @@ impl<'r, 'a> BodyReader<'r, 'a> {
 
     fn is_at_label(&self) -> bool {
         let word = self.reader.peek_word();
+        if word.is_empty() {
+            return false;
+        }
         let mut ahead = self.reader.cursor.clone();
-        !word.is_empty()
-            && ahead.eat(word)
+        ahead.eat(word)
             && match ahead.peek_on_line() {
                 b':' => true,
                 b'(' if Opcode::from_name(word).is_none() && word.starts_with("bb") => true,

@@ -3,6 +3,7 @@
 //! As in Swift's own parser, line breaks are spaces: readers skip them, and comments, first.
 
 use std::borrow::Cow;
+use std::cell::Cell;
 
 use crate::diagnostic::{Diagnostic, Span};
 
@@ -25,10 +26,20 @@ pub struct Cursor<'a> {
     pub at: usize,
     /// Of all misses since the last report, the one that got furthest explains best.
     furthest: Option<(usize, Reason)>,
+    /// The latest stretch of spaces and comments: many readers look past the end of one line.
+    trivia: Cell<(usize, usize)>,
 }
 
 pub fn is_word_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_' || byte >= 0x80
+    static IS_WORD: [bool; 256] = {
+        let (mut table, mut byte) = ([true; 256], 0u8);
+        while byte < 0x80 {
+            table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
+            byte += 1;
+        }
+        table
+    };
+    IS_WORD[byte as usize]
 }
 
 impl<'a> Cursor<'a> {
@@ -37,6 +48,7 @@ impl<'a> Cursor<'a> {
             text,
             at: 0,
             furthest: None,
+            trivia: Cell::default(),
         }
     }
 
@@ -63,16 +75,42 @@ impl<'a> Cursor<'a> {
     }
 
     /// Where the next token starts.
+    #[inline]
     pub fn next_token(&self) -> usize {
+        let starts_token = |byte: u8| byte > b' ' && byte != b'/';
+        match self.byte() {
+            byte if starts_token(byte) => self.at,
+            b' ' if starts_token(self.byte_at(self.at + 1)) => self.at + 1,
+            _ => self.trivia_end(),
+        }
+    }
+
+    fn trivia_end(&self) -> usize {
+        let (start, end) = self.trivia.get();
+        if start == self.at && end > start {
+            return end;
+        }
         let mut at = self.at;
         loop {
+            at = self.end_of_run(at, |byte| matches!(byte, b' ' | b'\t' | b'\r' | b'\n'));
             match (self.byte_at(at), self.byte_at(at + 1)) {
-                (b' ' | b'\t' | b'\r' | b'\n', _) => at += 1,
                 (b'/', b'/') => at = self.line_end(at),
                 (b'/', b'*') => at = self.block_comment_end(at),
-                _ => return at,
+                _ => break,
             }
         }
+        self.trivia.set((self.at, at));
+        at
+    }
+
+    /// Where the wanted bytes that start at `from` end.
+    #[inline]
+    pub fn end_of_run(&self, from: usize, wanted: impl Fn(u8) -> bool) -> usize {
+        let (bytes, mut at) = (self.text.as_bytes(), from);
+        while at < bytes.len() && wanted(bytes[at]) {
+            at += 1;
+        }
+        at
     }
 
     /// As in Swift, these comments nest.
@@ -103,12 +141,7 @@ impl<'a> Cursor<'a> {
     }
 
     fn after_spaces(&self) -> usize {
-        self.at
-            + self
-                .rest()
-                .bytes()
-                .take_while(|byte| matches!(byte, b' ' | b'\t' | b'\r'))
-                .count()
+        self.end_of_run(self.at, |byte| matches!(byte, b' ' | b'\t' | b'\r'))
     }
 
     /// The first byte of the next token if it is on this line, or else a line break.
@@ -128,14 +161,19 @@ impl<'a> Cursor<'a> {
             return Span::default();
         }
         self.at = self.line_end(start);
-        Span::new(start, start + self.text[start..self.at].trim_end().len())
+        Span::new(
+            start,
+            start + self.text[start..self.at].trim_ascii_end().len(),
+        )
     }
 
-    /// Punctuation or a whole word.
+    /// Punctuation or a whole word; never nothing.
+    #[inline]
     pub fn eat(&mut self, token: &str) -> bool {
         let start = self.next_token();
         let end = start + token.len();
-        let found = self.text.as_bytes().get(start..end) == Some(token.as_bytes())
+        let found = self.byte_at(start) == token.as_bytes()[0]
+            && (token.len() == 1 || self.text.as_bytes().get(start..end) == Some(token.as_bytes()))
             && !(is_word_byte(self.byte_at(end - 1)) && is_word_byte(self.byte_at(end)));
         if found {
             self.at = end;
@@ -145,7 +183,7 @@ impl<'a> Cursor<'a> {
 
     /// Punctuation with no space before it.
     pub fn eat_adjacent(&mut self, token: &str) -> bool {
-        self.rest().starts_with(token) && self.eat(token)
+        self.byte() == token.as_bytes()[0] && self.eat(token)
     }
 
     pub fn expect(&mut self, token: &'static str) -> Parse<()> {
@@ -158,19 +196,21 @@ impl<'a> Cursor<'a> {
 
     pub fn take_while(&mut self, wanted: impl Fn(u8) -> bool) -> &'a str {
         let start = self.at;
-        self.at += self.rest().bytes().take_while(|&byte| wanted(byte)).count();
+        self.at = self.end_of_run(start, wanted);
         &self.text[start..self.at]
     }
 
     /// The next word, which may be in backticks, or nothing.
     pub fn peek_word(&self) -> &'a str {
-        let rest = &self.text[self.next_token()..];
-        match rest.strip_prefix('`') {
-            Some(quoted) => quoted
-                .find(['`', '\n'])
-                .filter(|&end| quoted[end..].starts_with('`'))
-                .map_or("", |end| &rest[..end + 2]),
-            None => &rest[..rest.bytes().take_while(|&byte| is_word_byte(byte)).count()],
+        let start = self.next_token();
+        if self.byte_at(start) != b'`' {
+            return &self.text[start..self.end_of_run(start, is_word_byte)];
+        }
+        let end = self.end_of_run(start + 1, |byte| byte != b'`' && byte != b'\n');
+        if self.byte_at(end) == b'`' {
+            &self.text[start..=end]
+        } else {
+            ""
         }
     }
 

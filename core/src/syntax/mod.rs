@@ -11,6 +11,7 @@ mod instruction;
 mod names;
 mod print;
 mod print_inst;
+mod signatures;
 mod tables;
 #[cfg(test)]
 mod tests;

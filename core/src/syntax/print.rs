@@ -7,7 +7,8 @@ use crate::diagnostic::Span;
 use crate::ir::{Comments, Definition, Func, Item, Module, Row, Value};
 
 /// Where Swift's printer puts the comment that ends a line.
-const COMMENT_COLUMN: usize = 50;
+const COMMENT_COLUMN: usize = PADDING.len();
+const PADDING: &str = "                                                  ";
 
 pub fn print_module(module: &Module) -> String {
     let mut out = String::with_capacity(module.source.len() + module.source.len() / 8);
@@ -125,14 +126,11 @@ impl<'a> Printer<'a> {
     }
 
     fn comment_lines(&mut self, span: Span, indent: &str) {
-        for line in self
-            .func
-            .module
-            .text(span)
-            .trim_ascii()
-            .lines()
-            .map(str::trim_ascii)
-        {
+        let lines = self.func.module.text(span).trim_ascii();
+        if lines.is_empty() {
+            return;
+        }
+        for line in lines.lines().map(str::trim_ascii) {
             if self.is_kept(line) {
                 self.out.extend([indent, line, "\n"]);
             }
@@ -149,7 +147,7 @@ impl<'a> Printer<'a> {
             let padding = COMMENT_COLUMN
                 .saturating_sub(self.out.len() - line_start)
                 .max(1);
-            self.out.extend(std::iter::repeat_n(' ', padding));
+            self.out.push_str(&PADDING[..padding]);
             self.out.push_str(comment);
         }
         self.out.push('\n');

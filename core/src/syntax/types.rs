@@ -5,8 +5,7 @@ use rustc_hash::FxHashMap;
 use super::cursor::{Cursor, Parse, is_word_byte};
 use crate::limits;
 use crate::types::{
-    BoxField, Convention, Element, FunctionType, GenericClause, GenericParameter, Generics,
-    Parameter, Requirement, Sugar, Symbol, Type, TypeKind, Types,
+    BoxField, Element, FunctionType, Generics, Sugar, Symbol, Type, TypeKind, Types,
 };
 
 const NONSENDING: &str = "nonisolated(nonsending)";
@@ -63,31 +62,14 @@ const OF_FUNCTIONS: &[&str] = &[
     "caller_isolated",
 ];
 
-/// Attributes that belong to a type, where any other belongs to the parameter that has the type.
-const OF_TYPES: &[&str] = &[
-    "thick",
-    "thin",
-    "objc_metatype",
-    "sil_weak",
-    "sil_unowned",
-    "sil_unmanaged",
-    "moveOnly",
-    "dynamic_self",
-    "opened",
-    "pack_element",
-    "block_storage",
-    "_opaqueReturnTypeOf",
-    "direct",
-];
-
-/// The longest line whose function type is looked up by its spelling.
+/// The longest line whose type is looked up by its spelling.
 const CACHED_LINE: usize = 4096;
 
 /// The cursor, and what reading a type needs beside it.
 pub struct Reader<'a> {
     pub cursor: Cursor<'a>,
     pub types: Types,
-    /// Most of a file is the same few function types. The key is the rest of the line.
+    /// Most of a file is the same few types. Each is kept with the length of its spelling.
     seen: FxHashMap<&'a str, (Type, usize)>,
     depth: usize,
 }
@@ -106,7 +88,7 @@ impl std::ops::DerefMut for Reader<'_> {
     }
 }
 
-fn attribute_name(text: &str) -> Option<&str> {
+pub(super) fn attribute_name(text: &str) -> Option<&str> {
     text.strip_prefix('@')?.split('(').next()
 }
 
@@ -143,7 +125,7 @@ impl<'a> Reader<'a> {
         ))
     }
 
-    fn intern(&mut self, kind: TypeKind) -> Parse<Type> {
+    pub(super) fn intern(&mut self, kind: TypeKind) -> Parse<Type> {
         match self.types.intern(kind) {
             Type::UNKNOWN => self.too_deep(),
             ty => Ok(ty),
@@ -172,30 +154,49 @@ impl<'a> Reader<'a> {
         if !self.eat("$") {
             return self.expected("a type, such as `$Int`");
         }
-        if self.eat("*") {
-            let object = self.swift_type()?;
-            return self.intern(TypeKind::Address(object));
-        }
         let start = self.at;
-        let Some(line) = self.cacheable_line() else {
-            return self.swift_type();
-        };
-        if let Some(&(ty, length)) = self.seen.get(line) {
+        let key = self.cache_key();
+        if let Some(&(ty, length)) = key.and_then(|key| self.seen.get(key)) {
             self.at += length;
-            return Ok(ty);
+            if !self.is_at_arrow() {
+                return Ok(ty);
+            }
+            self.at = start;
         }
-        let ty = self.swift_type()?;
-        if self.at - start <= line.len() && self.types.as_function(ty).is_some() {
-            self.seen.insert(line, (ty, self.at - start));
+        let ty = match self.eat("*") {
+            true => self
+                .swift_type()
+                .and_then(|object| self.intern(TypeKind::Address(object)))?,
+            false => self.swift_type()?,
+        };
+        let length = self.at - start;
+        // Text after another type, such as the next operand, would seldom come again.
+        let is_worthwhile = |key: &&str| {
+            length == key.len() || (length < key.len() && self.types.as_function(ty).is_some())
+        };
+        if let Some(key) = key.filter(is_worthwhile) {
+            self.seen.insert(key, (ty, length));
         }
         Ok(ty)
     }
 
-    fn cacheable_line(&self) -> Option<&'a str> {
+    /// Text that holds all of the type here, unless that goes on in the next line: a plain name, or the rest of the line.
+    fn cache_key(&self) -> Option<&'a str> {
+        let first = self.at + usize::from(self.byte() == b'*');
+        let end = self.end_of_run(first, |byte| is_word_byte(byte) || byte == b'.');
+        if end > first && matches!(self.byte_at(end), b',' | b')') {
+            return Some(&self.text[self.at..end]);
+        }
         let rest = self.rest();
         let window = &rest.as_bytes()[..rest.len().min(CACHED_LINE)];
-        let end = (self.byte() == b'@').then(|| memchr::memchr2(b'\n', b'/', window))??;
-        Some(rest[..end].trim_end())
+        Some(rest[..memchr::memchr2(b'\n', b'/', window)?].trim_ascii_end())
+    }
+
+    /// Whether the parentheses just read turn out to be a function's parameters.
+    fn is_at_arrow(&self) -> bool {
+        self.byte_at(self.at - 1) == b')'
+            && (self.text[self.next_token()..].starts_with("->")
+                || ["async", "throws"].contains(&self.peek_word()))
     }
 
     pub fn swift_type(&mut self) -> Parse<Type> {
@@ -216,7 +217,7 @@ impl<'a> Reader<'a> {
     }
 
     /// An attribute or a specifier. `@substituted` is left for `function`.
-    fn prefix(&mut self) -> Parse<Option<Symbol>> {
+    pub(super) fn prefix(&mut self) -> Parse<Option<Symbol>> {
         let start = self.next_token();
         if self.byte_at(start) != b'@' {
             let word = match self.text[start..].starts_with(NONSENDING) {
@@ -251,127 +252,6 @@ impl<'a> Reader<'a> {
         ))
     }
 
-    /// A function type or a generic box, after any first attribute.
-    fn function(&mut self, mut attributes: Vec<Symbol>) -> Parse<Type> {
-        while let Some(attribute) = self.prefix()? {
-            attributes.push(attribute);
-        }
-        let generics = self.generics()?;
-        if self.peek() == b'{' {
-            return self.box_type(generics);
-        }
-        let pattern = if self.eat("@substituted") {
-            self.generics()?
-        } else {
-            Generics::default()
-        };
-        if self.peek() != b'(' && generics.is_empty() && pattern.is_empty() {
-            // The attributes are on an alias of a function type.
-            let alias = self.composition()?;
-            return attributes
-                .into_iter()
-                .rev()
-                .try_fold(alias, |inner, attribute| {
-                    self.intern(TypeKind::Attributed { attribute, inner })
-                });
-        }
-        self.expect("(")?;
-        let parameters = self.list(")", Self::element)?;
-        self.function_tail(
-            FunctionType {
-                attributes,
-                generics,
-                pattern,
-                ..FunctionType::default()
-            },
-            parameters,
-        )
-    }
-
-    fn function_tail(
-        &mut self,
-        mut function: FunctionType,
-        parameters: Vec<Element>,
-    ) -> Parse<Type> {
-        let start = self.next_token();
-        while ["async", "throws", "rethrows"]
-            .iter()
-            .any(|effect| self.eat(effect))
-        {
-            if self.byte() == b'(' {
-                self.bracketed()?;
-            }
-            function.effects = Some(self.types.symbol(&self.text[start..self.at]));
-        }
-        self.expect("->")?;
-        let result = self.swift_type()?;
-        let results = match self.types.kind(result) {
-            TypeKind::Tuple(elements) => elements.to_vec(),
-            TypeKind::Sugar(Sugar::Parentheses, inner)
-                if self.types.as_function(inner[0]).is_none() =>
-            {
-                vec![Element {
-                    label: None,
-                    ty: inner[0],
-                }]
-            }
-            _ => vec![Element {
-                label: None,
-                ty: result,
-            }],
-        };
-        function.parameters = parameters
-            .into_iter()
-            .map(|each| self.parameter(each))
-            .collect();
-        function.results = results
-            .into_iter()
-            .map(|each| self.parameter(each))
-            .collect();
-        if !function.pattern.is_empty() {
-            self.expect("for")?;
-            self.expect("<")?;
-            function.pattern_args = self.list(">", Self::swift_type)?;
-        }
-        self.intern(TypeKind::Function(Box::new(function)))
-    }
-
-    /// Takes a parameter's own attributes off its type.
-    fn parameter(&self, Element { label, ty }: Element) -> Parameter {
-        let mut parameter = Parameter {
-            label,
-            attributes: Vec::new(),
-            convention: Convention::Unowned,
-            ty,
-        };
-        while let TypeKind::Attributed { attribute, inner } = *self.types.kind(parameter.ty) {
-            let Some(name) =
-                attribute_name(self.types.text(attribute)).filter(|name| !OF_TYPES.contains(name))
-            else {
-                break;
-            };
-            match name.parse() {
-                Ok(convention) => parameter.convention = convention,
-                Err(_) => parameter.attributes.push(attribute),
-            }
-            parameter.ty = inner;
-        }
-        // Swift takes attributes in any order, so a convention may stand among a function type's own.
-        if let TypeKind::Function(function) = self.types.kind(parameter.ty) {
-            let convention =
-                |&attribute: &Symbol| attribute_name(self.types.text(attribute))?.parse().ok();
-            if let Some(found) = function.attributes.iter().find_map(convention) {
-                let mut function = function.clone();
-                function
-                    .attributes
-                    .retain(|attribute| convention(attribute).is_none());
-                parameter.convention = found;
-                parameter.ty = self.types.intern(TypeKind::Function(function));
-            }
-        }
-        parameter
-    }
-
     /// A tuple's element or a function's parameter.
     pub fn element(&mut self) -> Parse<Element> {
         let start = self.next_token();
@@ -395,7 +275,7 @@ impl<'a> Reader<'a> {
         Ok(Element { label, ty })
     }
 
-    fn composition(&mut self) -> Parse<Type> {
+    pub(super) fn composition(&mut self) -> Parse<Type> {
         let first = self.suffixed()?;
         if self.peek_on_line() != b'&' {
             return Ok(first);
@@ -434,9 +314,7 @@ impl<'a> Reader<'a> {
     fn primary(&mut self) -> Parse<Type> {
         if self.eat("(") {
             let elements = self.list(")", Self::element)?;
-            if self.text[self.next_token()..].starts_with("->")
-                || ["async", "throws"].contains(&self.peek_word())
-            {
+            if self.is_at_arrow() {
                 return self.function_tail(FunctionType::default(), elements);
             }
             return self.intern(match elements[..] {
@@ -495,7 +373,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn box_type(&mut self, generics: Generics) -> Parse<Type> {
+    pub(super) fn box_type(&mut self, generics: Generics) -> Parse<Type> {
         self.expect("{")?;
         let fields = self.list("}", |reader| {
             let mutable = !reader.eat("let");
@@ -513,57 +391,5 @@ impl<'a> Reader<'a> {
             fields: fields.into(),
             args,
         })
-    }
-
-    pub fn generics(&mut self) -> Parse<Generics> {
-        let mut clauses = Vec::new();
-        while self.eat("<") {
-            let mut clause = GenericClause::default();
-            loop {
-                let specifier = ["each", "let"]
-                    .into_iter()
-                    .find(|word| self.eat(word))
-                    .map(|word| self.types.symbol(word));
-                let name = self.symbol("a generic parameter")?;
-                let constraint = if self.eat(":") {
-                    Some(self.swift_type()?)
-                } else {
-                    None
-                };
-                clause.parameters.push(GenericParameter {
-                    specifier,
-                    name,
-                    constraint,
-                });
-                if !self.eat(",") {
-                    break;
-                }
-            }
-            clause.requirements = self.where_clause()?;
-            self.expect(">")?;
-            clauses.push(clause);
-        }
-        Ok(Generics(clauses))
-    }
-
-    pub fn where_clause(&mut self) -> Parse<Vec<Requirement>> {
-        let mut requirements = Vec::new();
-        while self.eat(if requirements.is_empty() {
-            "where"
-        } else {
-            ","
-        }) {
-            let subject = self.swift_type()?;
-            let is_same_type = self.eat("==");
-            if !is_same_type {
-                self.expect(":")?;
-            }
-            requirements.push(Requirement {
-                subject,
-                is_same_type,
-                constraint: self.swift_type()?,
-            });
-        }
-        Ok(requirements)
     }
 }

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::Verifier;
 use crate::diagnostic::{Diagnostic, Label, Repair, Severity, Span};
-use crate::ir::{Block, Inst, Row, Use, Value};
+use crate::ir::{Block, Inst, Name, Row, Use, Value};
 use crate::limits::VERIFIER_PROBLEMS;
 
 #[must_use = "a finding counts once it is reported"]
@@ -43,7 +43,7 @@ impl Verifier<'_> {
     /// A value's name between backticks.
     pub(super) fn name(&self, value: Value) -> String {
         match self.func.defining_inst(value) {
-            Some(inst) if self.func[value].name == crate::ir::Name::Missing => {
+            Some(inst) if self.func[value].name == Name::Missing => {
                 format!("the result of {}", self.opcode(inst))
             }
             _ => format!("`{}`", self.func.value_name(value)),

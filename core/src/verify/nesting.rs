@@ -4,6 +4,7 @@
 use cranelift_entity::SecondaryMap;
 
 use super::Verifier;
+use crate::diagnostic::Severity;
 use crate::ir::{Block, Inst, Opcode, Row, Stage, Value};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -253,7 +254,7 @@ impl Nesting<'_> {
 
     fn explain_mismatch(&self, join: Block, mut edges: [(Top, Block); 2]) {
         let (verifier, func) = (self.verifier, self.verifier.func);
-        if !verifier.has_room_for(crate::diagnostic::Severity::Error) {
+        if !verifier.has_room_for(Severity::Error) {
             return;
         }
         edges.sort_by_key(|&(top, _)| self.stack(top).count());

@@ -4,7 +4,8 @@ use smallvec::SmallVec;
 
 use super::Verifier;
 use super::finding::count;
-use crate::ir::{Block, Definition, Inst, Opcode, Row, Use};
+use crate::diagnostic::Severity;
+use crate::ir::{Block, Definition, Field, Inst, Opcode, Row, Use};
 use crate::table::TypeRule;
 
 impl Verifier<'_> {
@@ -213,7 +214,6 @@ impl Verifier<'_> {
 
     /// The least and the most arguments that a terminator's successor may take.
     fn passed_count(&self, terminator: Inst, position: usize) -> (usize, usize) {
-        use crate::ir::Field;
         let (func, data) = (self.func, &self.func[terminator]);
         let exactly = |number| (number, number);
         let has_ownership = func.function.has_ownership;
@@ -264,7 +264,7 @@ impl Verifier<'_> {
             .dominators
             .row_dominates(&func, definition, operand.user)
             || func[operand.user].is_implicit
-            || !self.has_room_for(crate::diagnostic::Severity::Error)
+            || !self.has_room_for(Severity::Error)
         {
             return;
         }

@@ -207,6 +207,14 @@ impl Memory<'_> {
                 (Demand::Vacant, true) => Need::Empty,
                 _ => Need::Nothing,
             };
+            // Memory that holds `nil` or the like is initialized and needs no destroy: it meets any need.
+            let holds_nothing =
+                about.touch.stores_trivial && self.places.leaves[index].has_ownership;
+            let effect = if holds_nothing && effect == Effect::Fill {
+                Effect::Forget
+            } else {
+                effect
+            };
             self.flow
                 .add(first_cell + index as u32, row, need, effect, about);
         }
