@@ -121,6 +121,9 @@ impl Machine {
                 };
                 break Target::Body(id, bindings);
             }
+            if let Val::Undef = callee {
+                break Target::Declared(self.module.types.symbol("undef"));
+            }
             let id = callee
                 .referent()
                 .ok_or_else(|| callee.is_not("a function"))?;

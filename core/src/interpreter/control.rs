@@ -178,10 +178,11 @@ impl Machine {
             (_, Some(id)) => {
                 let subject = format!("`{}` as `{}`", self.objects[id].name, types.display(target));
                 let key = self.objects[id].key.with(types.display(target));
-                let earlier = self.choices.iter().find(|choice| choice.key == key);
-                let earlier = earlier.map(|choice| choice.taken == 1);
-                !earlier
-                    .unwrap_or_else(|| self.choose_between(key, &subject, ["succeeds", "fails"]))
+                let earlier = self.failing_casts.get(&key).copied();
+                let fails = earlier
+                    .unwrap_or_else(|| self.choose_between(key, &subject, ["succeeds", "fails"]));
+                self.failing_casts.insert(key, fails);
+                !fails
             }
             (Some(false), None) => false,
             (None, None) => {

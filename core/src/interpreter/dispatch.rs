@@ -7,7 +7,7 @@ use super::machine::{Current, Machine};
 use super::value::{Shape, Val};
 use crate::ir::{FuncId, Method};
 use crate::limits;
-use crate::types::{DeclKind, Signature, Symbol, Type, TypeKind, Types};
+use crate::types::{DeclKind, Facts, Signature, Symbol, Type, TypeKind, Types};
 
 pub type Bindings = Vec<(Symbol, Type)>;
 
@@ -79,6 +79,23 @@ impl Machine {
             }
             is_opened
         });
+    }
+
+    /// Generic parameters that are still open are those of the function that the run is of.
+    pub(super) fn facts(&self, ty: Type) -> Facts {
+        self.module.func(self.entry).facts(ty)
+    }
+
+    pub(super) fn is_trivial(&self, ty: Type) -> bool {
+        self.facts(ty).trivial == Some(true)
+    }
+
+    /// Whether a value of the type is one strong reference and nothing else.
+    pub(super) fn is_reference(&self, ty: Type) -> bool {
+        let kind = self.module.types.declaration(ty).map(|found| found.kind);
+        self.facts(ty).trivial == Some(false)
+            && self.module.types.field_types(ty).is_none()
+            && kind != Some(DeclKind::Enum)
     }
 
     pub(super) fn integer_width(&self, ty: Type) -> Option<u32> {

@@ -1,4 +1,5 @@
-//! What each instruction does. Those on memory and those that branch have files of their own.
+//! What each instruction does. One that is not here passes on to `control`, `memory`, `projections`
+//! and `allocation` in turn.
 
 use super::data::*;
 use super::dispatch::instance_type;
@@ -213,13 +214,10 @@ impl Machine {
     /// Values have no layout here, so only casts that need none can run.
     fn bit_cast(&self, at: Current) -> Flow<Val> {
         let (value, ty) = (self.operand(at, 0)?, self.written_type(at));
-        let is_reference = at.func.facts(ty).trivial == Some(false)
-            && at.func.types().field_types(ty).is_none()
-            && !self.is_optional(ty);
         match value {
             _ if ty == self.operand_type(at, 0) => Ok(value),
             Val::Undef => Ok(value),
-            Val::Strong(_) if is_reference => Ok(value),
+            Val::Strong(_) if self.is_reference(ty) => Ok(value),
             Val::Metatype(_) if instance_type(at.func.types(), ty).is_some() => Ok(value),
             Val::Int(int) if self.integer_width(ty) == Some(int.width) => Ok(value),
             _ => Err(unsupported("the result depends on how values are laid out")),

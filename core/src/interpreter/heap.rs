@@ -320,7 +320,8 @@ impl Machine {
 
     /// From here on the value may be replaced with no regard to barriers.
     pub(super) fn lend_exclusively(&mut self, address: &mut Address) -> Flow {
-        if address.tenure == Tenure::Lexical {
+        // Without ownership, what the memory seems to hold may have been moved out.
+        if address.tenure == Tenure::Lexical && self.has_ownership() {
             let value = self.peek(address)?;
             self.end_tenure(address, &value);
         }

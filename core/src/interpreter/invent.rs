@@ -176,7 +176,7 @@ impl Machine {
         let module = self.module.clone();
         let types = &module.types;
         let function = types.as_function(ty);
-        let is_trivial = module.func(self.entry).facts(ty).trivial;
+        let is_trivial = self.facts(ty).trivial;
         let (kind, name) = match function {
             Some(_) => (ObjectKind::Closure, "closure"),
             None if is_trivial == Some(true) => return Ok(Val::Undef),

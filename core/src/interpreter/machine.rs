@@ -92,6 +92,8 @@ pub struct Machine {
     pub(super) result: Option<(Val, bool)>,
     /// How often each place has made a choice.
     pub(super) visits: FxHashMap<(Option<Location>, String), usize>,
+    /// The answer to each cast of a made-up object, which must not change.
+    pub(super) failing_casts: FxHashMap<Key, bool>,
     pub(super) choices: Vec<Choice>,
     pub(super) events: Vec<Event>,
     pub(super) record: Record,
@@ -132,6 +134,7 @@ impl Machine {
             kept_outside: Vec::new(),
             result: None,
             visits: FxHashMap::default(),
+            failing_casts: FxHashMap::default(),
             choices: Vec::new(),
             events: Vec::new(),
             record: Record::default(),

@@ -43,6 +43,7 @@ macro_rules! plain_data {
     )*};
 }
 
+mod allocation;
 mod backend;
 mod bounds;
 mod builtins;
@@ -58,6 +59,7 @@ mod invent;
 mod machine;
 mod memory;
 mod outside;
+mod projections;
 mod record;
 mod release;
 #[cfg(test)]

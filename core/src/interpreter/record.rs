@@ -140,6 +140,10 @@ impl Machine {
             exact: key(Naming::Contents).with(memory),
             loose: key(Naming::Type),
         };
+        let passed = values.iter().flat_map(Val::strong_references);
+        self.fuel_used += passed
+            .map(|id| self.objects[id].slots.len() as u64 / 8)
+            .sum::<u64>();
         let record = &mut self.record;
         if let Some(deinit) = record.current_deinit() {
             return deinit.observations.push(observation);

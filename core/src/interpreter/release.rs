@@ -82,7 +82,12 @@ impl Machine {
         let object = &self.objects[id];
         let slots = object.slots.values().map(|slot| slot.value.clone());
         let contents: Vec<_> = slots.collect();
-        let is_complete = !contents.iter().any(Val::has_hole);
+        let is_untouched = contents.is_empty() && object.invented.is_none();
+        let needs_value = self
+            .facts(self.module.types.box_field(object.ty, 0))
+            .trivial
+            == Some(false);
+        let lacks_value = needs_value && (is_untouched || contents.iter().any(Val::has_hole));
         if object.kind == ObjectKind::Instance {
             let name = object.name.clone();
             let runs_deinit = object.invented.unwrap_or(0) <= DEEPEST_INVENTED_DEINIT;
@@ -97,7 +102,7 @@ impl Machine {
                     Caller::Release(name),
                 );
             }
-        } else if !is_complete && !object.may_be_empty {
+        } else if lacks_value && !object.may_be_empty {
             return Err(self.uninitialized(id));
         }
         self.tasks.push(Task::Free(id));

@@ -330,3 +330,19 @@ fn it_says_what_it_did_not_run() {
         expect!["the same (256 runs, not all choices)"],
     );
 }
+
+#[test]
+fn a_lowered_slot_makes_no_claim_on_what_was_moved_out_of_it() {
+    let body = "%0 = alloc_stack [lexical] $C
+        %1 = call @make()
+        store %1 to %0
+        %2 = load %0
+        call @take(%2)
+        %3 = call @make()
+        %4 = begin_access [modify] [static] %0
+        store %3 to %4
+        end_access %4
+        destroy_addr %0
+        dealloc_stack %0";
+    check_rewrite(&function(body).replace("[ossa]", ""), expect![]);
+}

@@ -471,3 +471,16 @@ fn seeking_back_shows_the_heap_as_it_was() {
         "destroy_addr"
     );
 }
+
+#[test]
+fn a_box_needs_a_value_only_if_that_has_a_lifetime() {
+    let releasing = |ty| function(&format!("%0 = alloc_box ${{ var {ty} }}\ndestroy_value %0"));
+    check_run(&releasing("Int"), expect![]);
+    check_run(&releasing("C"), expect![]);
+}
+
+#[test]
+fn an_undefined_callee_is_a_function_without_a_body() {
+    let body = "%0 = apply undef() : $@convention(thin) () -> @owned C\ndestroy_value %0";
+    check_run(&function(body), expect![]);
+}

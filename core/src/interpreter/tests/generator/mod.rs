@@ -14,6 +14,20 @@ struct Pair { var a: C; var b: C }
 sil_global @shared : $Optional<C>
 ";
 
+const DEINIT: &str = "sil [ossa] @deinit : $@convention(method) (@owned C) -> () {
+bb0(%0 : @owned $C):
+  %1 = function_ref @barrier : $@convention(thin) () -> ()
+  %2 = apply %1() : $@convention(thin) () -> ()
+  %3 = begin_borrow %0
+  %4 = ref_element_addr %3, #C.next
+  destroy_addr %4
+  end_borrow %3
+  dealloc_ref %0
+  return %2
+}
+sil_vtable C { #C.deinit!deallocator: @deinit }
+";
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Ty {
     Class,
@@ -147,6 +161,9 @@ pub fn program(rng: &mut Rng) -> String {
             callee.ty()
         );
         callees.push(callee);
+    }
+    if rng.usize(..5) == 0 {
+        text += DEINIT;
     }
     let mut closures = Vec::new();
     for index in 0..rng.usize(..3) {

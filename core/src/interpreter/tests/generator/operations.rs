@@ -20,7 +20,7 @@ impl Body<'_> {
                 return;
             };
             self.budget = left;
-            match self.rng.usize(..30) {
+            match self.rng.usize(..32) {
                 0..=6 => {
                     let callee = &self.callees[self.rng.usize(..self.callees.len())];
                     self.call(callee);
@@ -43,7 +43,7 @@ impl Body<'_> {
                     let closure = self.closure();
                     self.add(closure, Owned, Ty::Closure, None);
                 }
-                25 => self.touch_barrier(),
+                25 | 29 | 30 => self.touch_barrier(),
                 26 | 27 => self.branch(),
                 28 => self.repeat(),
                 _ => self.early_exit(),
@@ -350,6 +350,13 @@ impl Body<'_> {
             (None, false) => self.define(format!("load [copy] %{place}")),
         };
         self.add(loaded, Owned, Ty::Optional, None);
+        if self.rng.bool() {
+            let user = self
+                .callees
+                .iter()
+                .find(|callee| callee.name == "useOptional");
+            self.call(user.expect("it is always declared"));
+        }
     }
 
     /// Ends something on which nothing depends.
