@@ -3,7 +3,7 @@
 use super::data::*;
 use super::heap::Life;
 use super::machine::{Caller, Current, Frame, Machine, Task};
-use super::value::{Address, Shape, SlotName, Tenure, Val};
+use super::value::{Address, Tenure, Val};
 use crate::ir::Opcode::*;
 use crate::ir::{Flag, Func, Function, Opcode};
 use crate::types::Type;

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use cranelift_entity::{EntityRef, PrimaryMap};
 use rustc_hash::FxHashMap;
 
-use super::calls::Suspended;
+use super::coroutines::Suspended;
 use super::data::*;
 use super::heap::Object;
 use super::outside::OutsideCall;

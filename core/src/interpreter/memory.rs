@@ -2,11 +2,10 @@
 
 use super::data::*;
 use super::heap::Life;
-use super::machine::{Caller, Current, Frame, Machine, Task};
-use super::value::{Address, Shape, SlotName, Tenure, Val};
+use super::machine::{Current, Machine};
+use super::value::{Address, Val};
+use crate::ir::Flag;
 use crate::ir::Opcode::*;
-use crate::ir::{Flag, Func, Function, Opcode};
-use crate::types::Type;
 
 impl Machine {
     pub(super) fn execute_on_memory(&mut self, at: Current) -> Flow {

@@ -50,6 +50,7 @@ mod builtins;
 mod calls;
 mod check;
 mod control;
+mod coroutines;
 mod data;
 mod describe;
 mod dispatch;

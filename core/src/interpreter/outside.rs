@@ -5,7 +5,8 @@
 
 use std::rc::Rc;
 
-use super::calls::{Call, CallTypes, Suspended, Target};
+use super::calls::{Call, CallTypes, Target};
+use super::coroutines::Suspended;
 use super::data::*;
 use super::describe::Naming;
 use super::heap::Life;

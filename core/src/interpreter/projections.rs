@@ -1,11 +1,11 @@
 //! Instructions that give an address.
 
 use super::data::*;
-use super::heap::Life;
-use super::machine::{Caller, Current, Frame, Machine, Task};
+
+use super::machine::{Current, Machine};
 use super::value::{Address, Shape, SlotName, Tenure, Val};
+use crate::ir::Flag;
 use crate::ir::Opcode::*;
-use crate::ir::{Flag, Func, Function, Opcode};
 use crate::types::Type;
 
 impl Machine {

@@ -100,8 +100,11 @@ impl Default for Bounds {
 /// The functions of `before` that passes have changed, or all of them if `after` is another text.
 pub fn functions_to_check(before: &Module, after: &Module) -> Vec<FuncId> {
     let is_same_text = Rc::ptr_eq(&before.types, &after.types);
-    let is_unchanged =
-        |id| is_same_text && before.func(id).function.revision == after.func(id).function.revision;
+    let is_unchanged = |id| {
+        let old = before.func(id).function;
+        let is_erased = after.function_with(old.name).is_none();
+        is_same_text && (is_erased || old.revision == after.func(id).function.revision)
+    };
     before
         .definitions()
         .filter(|&id| !is_unchanged(id))

@@ -475,12 +475,20 @@ fn seeking_back_shows_the_heap_as_it_was() {
 #[test]
 fn a_box_needs_a_value_only_if_that_has_a_lifetime() {
     let releasing = |ty| function(&format!("%0 = alloc_box ${{ var {ty} }}\ndestroy_value %0"));
-    check_run(&releasing("Int"), expect![]);
-    check_run(&releasing("C"), expect![]);
+    check_run(&releasing("Int"), expect![[r#"
+        alloc box#1
+        return ()"#]]);
+    check_run(&releasing("C"), expect![[r#"
+        alloc box#1
+        uninitialized memory: `box#1` holds no value here at `destroy_value %0`"#]]);
 }
 
 #[test]
 fn an_undefined_callee_is_a_function_without_a_body() {
     let body = "%0 = apply undef() : $@convention(thin) () -> @owned C\ndestroy_value %0";
-    check_run(&function(body), expect![]);
+    check_run(&function(body), expect![[r#"
+        call undef()
+        alloc C#1
+        deinit C#1
+        return ()"#]]);
 }
