@@ -120,21 +120,22 @@ impl LiveRange {
 
     /// The row below which the range ends in a block: a last user, or a definition with no use.
     pub fn end_in(&self, block: Block) -> Option<Row> {
-        let reach = self.blocks.get(&block).filter(|reach| !reach.is_live_out)?;
-        Some(reach.last_user.map_or(self.definition, Row::Inst))
+        self.end_of(self.blocks.get(&block)?)
+    }
+
+    fn end_of(&self, reach: &Reach) -> Option<Row> {
+        (!reach.is_live_out).then(|| reach.last_user.map_or(self.definition, Row::Inst))
     }
 
     /// Every row below which the range ends.
     pub fn ends(&self) -> impl Iterator<Item = Row> {
-        self.blocks().filter_map(|block| self.end_in(block))
+        self.blocks.values().filter_map(|reach| self.end_of(reach))
     }
 
     /// The edges along which the range ends, because only another successor needs it.
     pub fn exits<'a>(&'a self, body: &'a Body) -> impl Iterator<Item = (Block, Block)> + 'a {
-        let edges = self
-            .blocks()
-            .filter(|&block| self.is_live_out(block))
-            .flat_map(|from| body.successors(from).map(move |to| (from, to)));
+        let live_out = self.blocks.iter().filter(|(_, reach)| reach.is_live_out);
+        let edges = live_out.flat_map(|(&from, _)| body.successors(from).map(move |to| (from, to)));
         edges.filter(|&(_, to)| !self.is_live_in(to))
     }
 

@@ -63,6 +63,9 @@ pub fn climb(
             .or_default()
             .push(index);
     }
+    for here in by_block.values_mut() {
+        here.sort_by_key(|&index| editor.func().rank(landings[index].below));
+    }
     let mut climb = Climb {
         what: What {
             opcode: ending.opcode,
@@ -109,9 +112,9 @@ impl Climb<'_, '_> {
     }
 
     fn landing_above(&self, func: Func, inst: Inst) -> Option<usize> {
-        let here = self.by_block.get(&func.block_of(inst))?.iter().copied();
-        here.filter(|&index| func.precedes(self.landings[index].below, inst))
-            .max_by_key(|&index| func.rank(self.landings[index].below))
+        let here = self.by_block.get(&func.block_of(inst))?;
+        let above = here.partition_point(|&index| func.precedes(self.landings[index].below, inst));
+        here[..above].last().copied()
     }
 
     fn advance(&mut self, inst: Inst, has_moved: bool) {

@@ -93,6 +93,10 @@ impl Lifetime {
         self.holds.insert(inst, hold);
     }
 
+    pub fn holders(&self) -> impl Iterator<Item = Inst> {
+        self.holds.keys().copied()
+    }
+
     pub fn hold_at(&self, inst: Inst) -> Option<Hold> {
         self.holds.get(&inst).copied()
     }

@@ -24,16 +24,20 @@ mod owned;
 mod reach;
 mod rewrite;
 mod scopes;
+mod settled;
 mod shrink;
 #[cfg(test)]
 mod tests;
 
 use indexmap::IndexSet;
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::analysis::{DeadEnds, Dominators, Lexical};
 use crate::ir::{Func, Inst, Opcode, Ownership, Value};
 use crate::trace::Editor;
+
+/// The most uses that a borrowed value may have and still be looked at again after each borrow.
+const EAGER_USES: usize = 200;
 
 pub fn run(editor: &mut Editor) {
     let func = editor.func();
@@ -91,6 +95,7 @@ struct Propagation<'p, 'e> {
     dead: IndexSet<Inst, FxBuildHasher>,
     /// Values whose turn the trace has shown; a later turn that changes nothing is left out.
     narrated: FxHashSet<Value>,
+    settled: FxHashMap<Value, settled::Settled>,
 }
 
 struct Shape {
@@ -122,6 +127,7 @@ impl<'p, 'e> Propagation<'p, 'e> {
             borrowed_arguments: Default::default(),
             dead: Default::default(),
             narrated: Default::default(),
+            settled: Default::default(),
         };
         for &inst in insts {
             let data = &pass.editor.func().body()[inst];
@@ -167,6 +173,10 @@ impl<'p, 'e> Propagation<'p, 'e> {
             let owner = self.editor.func()[borrow].operand(0);
             if (round > 0 && !shrank) || self.editor.func().ownership(owner) != Ownership::Owned {
                 return;
+            }
+            // Each turn visits all of the owner's uses, so one with very many borrows waits for its own turn.
+            if self.editor.func().uses(owner).len() > EAGER_USES {
+                return self.queue(owner);
             }
             if !self.canonicalize_owned(owner) && round > 0 {
                 return;

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::defs::{DefKind, Family, Obstacle, discover};
+use super::settled::Settled;
 use super::{Propagation, is_slight};
 use crate::analysis::{Lexical, LiveRange};
 use crate::ir::{Flag, Func, Inst, Ownership, Row, Stage, Value};
@@ -27,6 +28,13 @@ impl Propagation<'_, '_> {
         if func.ownership(root) != Ownership::Owned {
             return false;
         }
+        if self
+            .settled
+            .get(&root)
+            .is_some_and(|settled| settled.still_holds(func))
+        {
+            return true;
+        }
         // Only with the plan in hand is it known whether the traversal is worth watching.
         let outcome = self.plan(root, &Recorder::default());
         let changes = outcome
@@ -39,7 +47,8 @@ impl Propagation<'_, '_> {
         }
         match outcome {
             Ok(plan) if changes => self.rewrite(plan),
-            other => return other.is_ok(),
+            Ok(plan) => drop(self.settled.insert(root, Settled::of(func, &plan.family))),
+            Err(_) => return false,
         }
         true
     }
