@@ -2,7 +2,7 @@
 
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
-import { createServer } from "node:http";
+import { type Server, createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { fileURLToPath } from "node:url";
 import { deflateSync } from "node:zlib";
@@ -15,6 +15,19 @@ const SUB_PATH = "/some/where/";
 
 export function projectPath(path: string): string {
   return fileURLToPath(new URL(`../../${path}`, import.meta.url));
+}
+
+export const SITE = process.env.OSSA_SITE ?? projectPath("dist");
+
+/** A plain file server, with `folder` under a sub-path. */
+export async function serve(folder: string, port = 0): Promise<{ server: Server; site: string }> {
+  const files = sirv(folder);
+  const server = createServer((request, response) => {
+    request.url = request.url?.startsWith(SUB_PATH) ? request.url.slice(SUB_PATH.length - 1) : "/outside-the-site";
+    files(request, response);
+  });
+  await once(server.listen(port, "127.0.0.1"), "listening");
+  return { server, site: `http://127.0.0.1:${(server.address() as AddressInfo).port}${SUB_PATH}` };
 }
 
 export function fixture(name: string): string {
@@ -111,13 +124,8 @@ export const test = base.extend<{ lab: Lab }, { site: string }>({
   site: [
     // oxlint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern.
     async ({}, use) => {
-      const files = sirv(process.env.OSSA_SITE ?? projectPath("dist"));
-      const server = createServer((request, response) => {
-        request.url = request.url?.startsWith(SUB_PATH) ? request.url.slice(SUB_PATH.length - 1) : "/outside-the-site";
-        files(request, response);
-      });
-      await once(server.listen(0, "127.0.0.1"), "listening");
-      await use(`http://127.0.0.1:${(server.address() as AddressInfo).port}${SUB_PATH}`);
+      const { server, site } = await serve(SITE);
+      await use(site);
       server.close();
     },
     { scope: "worker" },

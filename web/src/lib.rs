@@ -7,6 +7,7 @@ pub mod browser;
 pub mod editor;
 pub mod examples;
 pub mod graph;
+pub mod navigate;
 pub mod player;
 pub mod replay;
 mod shared;

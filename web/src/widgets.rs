@@ -52,6 +52,7 @@ pub mod icons {
     pub const PLUS: &str = "M8 3v10M3 8h10";
     pub const MINUS: &str = "M3 8h10";
     pub const FIT: &str = "M2.5 6V2.5H6M10 2.5h3.5V6M13.5 10v3.5H10M6 13.5H2.5V10";
+    pub const SEARCH: &str = "M7 2.5a4.5 4.5 0 1 0 0 9 4.5 4.5 0 0 0 0-9zM10.5 10.5l3 3";
     pub const SIDEBAR: &str = "M2 3h12v10H2zM6.5 3v10";
     pub const THEME: &str = "M13.5 9.5A5.7 5.7 0 1 1 6.5 2.5a4.8 4.8 0 0 0 7 7z";
     pub const HELP: &str = "M5.5 5.5a2.5 2.5 0 1 1 3.7 2.2C8.4 8.2 8 8.7 8 9.8M8 12.8v.1";
@@ -96,10 +97,13 @@ pub fn Select(props: &SelectProps) -> Html {
             }
         },
     );
-    let onchange = props.on_select.reform(|event: Event| {
-        event
-            .target_unchecked_into::<HtmlSelectElement>()
-            .selected_index() as usize
+    let selected = props.selected.map_or(-1, |index| index as i32);
+    let onchange = props.on_select.reform(move |event: Event| {
+        let select: HtmlSelectElement = event.target_unchecked_into();
+        let chosen = select.selected_index();
+        // The owner decides what is shown; a menu of commands returns to its title.
+        select.set_selected_index(selected);
+        chosen as usize
     });
     html! {
         <select ref={node} class={props.class.clone()} aria-label={&props.label} title={&props.label} {onchange}>

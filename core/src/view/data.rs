@@ -224,9 +224,20 @@ view_data! {
         pub why_lexical: String,
         pub is_lexical: Option<bool>,
         pub definition: Row,
+        pub definition_text: String,
+        pub source: Option<TextRange>,
+        /// The function that it refers to, or whose call it comes from.
+        pub callee: Option<Callee>,
         pub uses: Vec<UseView>,
         /// Its live range at depth 0, then the borrow scopes inside.
         pub ribbons: Vec<Ribbon>,
+    }
+
+    pub struct Callee {
+        pub name: String,
+        pub title: String,
+        pub range: TextRange,
+        pub has_body: bool,
     }
 
     pub struct UseView {

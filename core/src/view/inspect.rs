@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::offsets::Offsets;
-use super::{Ribbon, UseKind, UseView, ValueView};
+use super::{Callee, Ribbon, UseKind, UseView, ValueView};
 use crate::analysis::{InteriorUses, Lexical, LiveRange};
 use crate::ir::{Flag, Func, Opcode, OperandOwnership, Ownership, Row, Use, Value};
 use crate::syntax::Detail;
@@ -35,6 +35,7 @@ pub fn inspect(func: Func, name: &str, offsets: &Offsets) -> Option<ValueView> {
             .written()
             .map(|span| offsets.range(span)),
     });
+    let definition = func.defining_row(value)?;
     let (is_lexical, why_lexical) = lexical(func, value);
     Some(ValueView {
         value,
@@ -47,9 +48,29 @@ pub fn inspect(func: Func, name: &str, offsets: &Offsets) -> Option<ValueView> {
         why_ownership: why_ownership(func, value),
         why_lexical,
         is_lexical,
-        definition: func.defining_row(value)?,
+        definition,
+        definition_text: func.row_text(definition, Detail::Short),
+        source: func[value].span.written().map(|span| offsets.range(span)),
+        callee: callee(func, value, offsets),
         uses: uses.collect(),
         ribbons: ribbons(func, value),
+    })
+}
+
+fn callee(func: Func, value: Value, offsets: &Offsets) -> Option<Callee> {
+    let maker = func
+        .defining_inst(value)
+        .or_else(|| func.producing_terminator(value));
+    let call = maker.filter(|&maker| {
+        func.opcode(maker).is_full_apply() || func.opcode(maker) == Opcode::PartialApply
+    });
+    let id = func.referenced_function(call.map_or(value, |call| func[call].operand(0)))?;
+    let callee = func.module.func(id);
+    Some(Callee {
+        name: callee.name().into(),
+        title: callee.title().into(),
+        range: offsets.range(callee.function.span.written()?),
+        has_body: callee.blocks().next().is_some(),
     })
 }
 

@@ -8,8 +8,10 @@ mod data;
 mod inspect;
 mod listing;
 mod offsets;
+pub mod overlays;
 mod run;
 mod source;
+pub mod survey;
 #[cfg(test)]
 mod tests;
 

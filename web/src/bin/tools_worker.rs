@@ -2,7 +2,10 @@
 
 use ossa_web::worker::{self, Handler};
 
-const HANDLERS: &[&[Handler]] = &[worker::requests::HANDLERS];
+const HANDLERS: &[&[Handler]] = &[
+    worker::requests::HANDLERS,
+    ossa_web::navigate::requests::HANDLERS,
+];
 
 fn main() {
     worker::serve(HANDLERS);

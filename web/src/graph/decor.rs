@@ -1,15 +1,17 @@
 //! What is drawn over a graph: a step's cues, a selected value, a problem.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use ossa::ir::{Block, Row, Value};
 use ossa::trace::{Cue, Role, Title};
+use ossa::view::overlays::Overlay;
 use ossa::view::{Problem, UseKind, ValueView};
 
+use crate::Shared;
 use crate::replay::{Frame, Stretches};
 use crate::widgets::ownership_class;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Decor {
     pub marks: HashMap<Row, Mark>,
     /// Def-use edges.
@@ -21,14 +23,21 @@ pub struct Decor {
     /// The value whose every mention stands out.
     pub value: Option<Value>,
     pub barriers: bool,
+    /// From a block to one that it dominates.
+    pub links: Vec<(Block, Block)>,
+    pub shades: HashMap<Block, u32>,
+    /// `None` where blocks cannot be folded.
+    pub loop_headers: Option<Shared<HashSet<Block>>>,
 }
 
 /// A row that lights up, with a word beside it so that colour is never the only sign.
+#[derive(Clone)]
 pub struct Mark {
     pub class: &'static str,
     pub tag: Title,
 }
 
+#[derive(Clone)]
 pub struct RibbonDecor {
     /// For the key above the graph.
     pub name: Option<Title>,
@@ -125,6 +134,17 @@ impl Decor {
                 stretches,
             });
         }
+    }
+
+    pub fn add_overlay(&mut self, overlay: &Overlay) {
+        self.notes.extend(
+            overlay
+                .notes
+                .iter()
+                .map(|(block, note)| (*block, note.clone().into())),
+        );
+        self.links.clone_from(&overlay.links);
+        self.shades.extend(overlay.shades.iter().copied());
     }
 
     /// Numbers the problem's labels, and draws its path as far as `position`.

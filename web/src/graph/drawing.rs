@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use ossa::ir::{Block, Row};
 use ossa::layout::Rect;
-use ossa::view::metrics::ROW_HEIGHT;
+use ossa::view::metrics::{GUTTER, ROW_HEIGHT};
 use ossa::view::{Place, Slot};
 use yew::prelude::*;
 
@@ -19,6 +19,8 @@ use crate::state::Side;
 
 /// Ribbons nested deeper than this share the last track of the gutter.
 const TRACKS: usize = 4;
+/// Where a label with no arguments ends, at most.
+const SHORT_LABEL: i32 = 100;
 /// From afar, blocks keep their names while there are at most this many.
 const MAX_NAMED_BLOCKS: usize = 150;
 
@@ -80,10 +82,24 @@ pub(super) fn Drawing(props: &DrawingProps) -> Html {
         <g class={classes!(beat, (!is_near).then_some("far"), decor.path_is_problem.then_some("on-problem"))}>
             {scene.edges()}
             if *is_near { {scene.blocks(&blocks)} } else { {scene.outlines(&blocks)} }
+            {scene.links()}
             {scene.arrows()}
             <g><g key={frame.steps_done()}>{for travellers}</g></g>
         </g>
     }
+}
+
+/// Adds to SVG path data.
+pub(super) fn add_rect(
+    data: &mut String,
+    Rect {
+        x,
+        y,
+        width,
+        height,
+    }: Rect,
+) {
+    _ = write!(data, "M{x} {y}h{width}v{height}h-{width}z");
 }
 
 impl Scene<'_> {
@@ -116,12 +132,19 @@ impl Scene<'_> {
                 self.decor.notes.get(&block)?,
                 self.recording.block(block).rect,
             );
-            Some(tag(
-                classes!("note"),
-                note,
-                rect.x + (rect.width - 6 - tag_width(note)).max(0),
-                rect.y - 13,
-            ))
+            // In the block's head if its label leaves room, and else above it, past the edges' labels.
+            let label_end = GUTTER
+                + self
+                    .recording
+                    .text_width(*self.listing.rows(block).first()?)
+                + 6;
+            let x = rect.width - 14 - tag_width(note);
+            let (x, y) = if label_end <= x.max(SHORT_LABEL) {
+                (x.max(label_end), 0)
+            } else {
+                (x.max(SHORT_LABEL), -15)
+            };
+            Some(tag(classes!("note"), note, rect.x + x, rect.y + y))
         });
         html! {
             <>
@@ -154,8 +177,23 @@ impl Scene<'_> {
                 data-block={self.recording.block(block).name.clone()} transform={format!("translate({x} {y})")}>
                 <rect class={classes!("box", resizing.is_some().then_some("resizes"))} style={resizing.clone()} width={width.to_string()} height={height.to_string()} rx="6"/>
                 <path class="head" d={head}/>
+                if let Some(depth) = self.decor.shades.get(&block) {
+                    <rect class="shade" width={width.to_string()} height={height.to_string()} rx="6" opacity={format!("{}%", 9 * depth.min(&4))}/>
+                }
                 <g>{for self.places(block).map(|(slot, place)| self.row(slot, place))}</g>
                 <g>{for self.ribbons(block, height)}</g>
+                if let Some(headers) = &self.decor.loop_headers {
+                    <g class="fold">
+                        <rect data-fold={block.as_u32().to_string()} x={(width - 14).to_string()} width="14" height="20"><title>{"Fold or unfold"}</title></rect>
+                        <path d={format!("M{} 8l2.5-2.5 2.5 2.5m0 4l-2.5 2.5-2.5-2.5", width - 9)}/>
+                    </g>
+                    if headers.contains(&block) {
+                        <g class="fold">
+                            <rect data-fold-loop={block.as_u32().to_string()} width="14" height="20"><title>{"Fold or unfold the loop"}</title></rect>
+                            <path d="M11.5 11a4 4 0 1 1-1-4m.5-3v3H8"/>
+                        </g>
+                    }
+                }
             </g>
         }
     }
@@ -184,21 +222,14 @@ impl Scene<'_> {
 
     /// From afar a graph is a few elements, however many blocks it has.
     fn outlines(&self, blocks: &[Block]) -> Html {
-        let add = |data: &mut String,
-                   Rect {
-                       x,
-                       y,
-                       width,
-                       height,
-                   }| _ = write!(data, "M{x} {y}h{width}v{height}h-{width}z");
         let (mut boxes, mut changed, mut marked) = (String::new(), String::new(), String::new());
         for &block in blocks {
-            add(&mut boxes, self.recording.block_rect(self.listing, block));
+            add_rect(&mut boxes, self.recording.block_rect(self.listing, block));
             for (slot, place) in self.places(block) {
                 if self.decor.marks.contains_key(&slot.row) {
-                    add(&mut marked, self.recording.row_rect(place));
+                    add_rect(&mut marked, self.recording.row_rect(place));
                 } else if self.frame.change(slot.row).is_some() {
-                    add(&mut changed, self.recording.row_rect(place));
+                    add_rect(&mut changed, self.recording.row_rect(place));
                 }
             }
         }

@@ -119,6 +119,28 @@ impl Scene<'_> {
         }
     }
 
+    /// A dotted line from the right of a block's label to that of each block it dominates.
+    pub(super) fn links(&self) -> Html {
+        let rect = |block| {
+            (!self.listing.rows(block).is_empty()).then(|| self.recording.block(block).rect)
+        };
+        let ends = self
+            .decor
+            .links
+            .iter()
+            .filter_map(|&(from, to)| rect(from).zip(rect(to)));
+        let mut lines = String::new();
+        for (from, to) in
+            ends.filter(|&(from, to)| overlap(from, self.window) || overlap(to, self.window))
+        {
+            let [(x0, y0), (x1, y1)] =
+                [from, to].map(|rect| (rect.x + rect.width, rect.y + ROW_HEIGHT / 2));
+            let swing = x0.max(x1) + 24;
+            _ = write!(lines, "M{x0} {y0}C{swing} {y0} {swing} {y1} {x1} {y1}");
+        }
+        html!(if !lines.is_empty() { <path class="dominates" d={lines}/> })
+    }
+
     /// Def-use arrows swing out to the left of the blocks.
     pub(super) fn arrows(&self) -> Html {
         let side = |row| {

@@ -5,9 +5,11 @@ mod decor;
 mod drawing;
 mod edges;
 mod gestures;
+mod minimap;
 mod panes;
 mod rows;
 
 pub use camera::{Camera, Viewport};
 pub use decor::{Decor, Mark, RibbonDecor, use_verb};
-pub use panes::{Graphs, Pane};
+pub use panes::{Graphs, Pane, Target};
+pub use rows::{token_class, value_of};

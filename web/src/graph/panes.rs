@@ -2,6 +2,7 @@
 
 use gloo::events::{EventListener, EventListenerOptions};
 use gloo::render::{AnimationFrame, request_animation_frame};
+use ossa::ir::{Block, Inst};
 use ossa::layout::Rect;
 use wasm_bindgen::JsCast;
 use wasm_bindgen::closure::Closure;
@@ -10,6 +11,7 @@ use yew::prelude::*;
 
 use super::drawing::Drawing;
 use super::gestures::{self, Pointers, ZOOM_STEP};
+use super::minimap::Minimap;
 use super::{Camera, Decor, Viewport};
 use crate::Shared;
 use crate::replay::Frame;
@@ -44,6 +46,27 @@ pub struct GraphsProps {
     /// A click on a value gives its name; one beside all values, `None`.
     #[prop_or_default]
     pub on_select: Callback<Option<String>>,
+    #[prop_or_default]
+    pub on_point: Callback<Target>,
+}
+
+/// What else a click may be on.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Target {
+    Opcode(Inst),
+    Fold(Block),
+    FoldLoop(Block),
+}
+
+impl Target {
+    fn of(element: &Element) -> Option<Target> {
+        let index = |attribute| element.get_attribute(attribute)?.parse().ok();
+        let opcode = index("data-opcode").map(Inst::from_u32).map(Target::Opcode);
+        let fold = index("data-fold").map(Block::from_u32).map(Target::Fold);
+        opcode.or(fold).or(index("data-fold-loop")
+            .map(Block::from_u32)
+            .map(Target::FoldLoop))
+    }
 }
 
 pub enum Message {
@@ -56,6 +79,7 @@ pub enum Message {
     Key(KeyboardEvent),
     Zoom(f64),
     Fit,
+    JumpTo((f64, f64)),
     GlideTo(Camera),
     Animate(f64),
 }
@@ -192,12 +216,14 @@ impl Component for Graphs {
                 None
             }
             Message::Click(event) => {
-                if !self.pointers.dragged {
-                    props.on_select.emit(
-                        event
-                            .target_dyn_into::<Element>()
-                            .and_then(|target| target.get_attribute("data-value")),
-                    );
+                if let Some(element) = event
+                    .target_dyn_into::<Element>()
+                    .filter(|_| !self.pointers.dragged)
+                {
+                    match Target::of(&element) {
+                        Some(target) => props.on_point.emit(target),
+                        None => props.on_select.emit(element.get_attribute("data-value")),
+                    }
                 }
                 None
             }
@@ -208,6 +234,7 @@ impl Component for Graphs {
             }
             Message::Zoom(factor) => Some(camera.zoomed(factor, 0.0, 0.0)),
             Message::Fit => Some(fitting),
+            Message::JumpTo((x, y)) => Some(Camera { x, y, ..camera }),
             Message::GlideTo(to) if prefers("(prefers-reduced-motion)") => Some(to),
             Message::GlideTo(to) => {
                 self.glide = Some(Glide {
@@ -245,6 +272,11 @@ impl Component for Graphs {
         {
             (self.camera, self.glide) = (None, None);
             self.camera = self.to_focus(props);
+        } else if props.frame.recording.bounds() != old.frame.recording.bounds()
+            && props.focus.is_some()
+        {
+            self.glide = None;
+            self.camera = self.to_focus(props).or(self.camera);
         } else if props.focus != old.focus {
             self.glide = None;
             context.link().send_message_batch(
@@ -292,9 +324,14 @@ impl Component for Graphs {
 
     fn view(&self, context: &Context<Self>) -> Html {
         let (link, viewport) = (context.link(), self.viewport(context.props()));
+        let (recording, visible) = (&context.props().frame.recording, viewport.visible());
+        let needs_map = self.size.0 > 0.0
+            && (recording.view.width > 2 * visible.width
+                || recording.view.height > 2 * visible.height);
         html! {
             <div class="graphs" ref={&self.root}>
                 <div class="panes">{for context.props().panes.iter().map(|pane| self.pane(context, pane, viewport))}</div>
+                if needs_map { <Minimap {recording} {visible} on_jump={link.callback(Message::JumpTo)}/> }
                 <div class="zoom">
                     {icon_button("Zoom out", icons::MINUS, link.callback(|_| Message::Zoom(1.0 / ZOOM_STEP)))}
                     {icon_button("Zoom in", icons::PLUS, link.callback(|_| Message::Zoom(ZOOM_STEP)))}

@@ -1,8 +1,8 @@
 //! One line of a block, at rest or on its way.
 
-use ossa::ir::Value;
+use ossa::ir::{Row, Value};
 use ossa::view::metrics::{CHAR_WIDTH, GUTTER, ROW_HEIGHT};
-use ossa::view::{Place, Slot, TokenKind};
+use ossa::view::{Place, Slot, TokenKind, ValueInfo};
 use yew::prelude::*;
 
 use super::drawing::Scene;
@@ -25,48 +25,68 @@ struct LineProps {
     value: Option<Value>,
 }
 
-fn value_of(kind: TokenKind) -> Option<Value> {
+pub fn value_of(kind: TokenKind) -> Option<Value> {
     match kind {
         TokenKind::Definition(value) | TokenKind::Use(value) => Some(value),
         _ => None,
     }
 }
 
+fn value_info(recording: &Recording, kind: TokenKind) -> Option<&ValueInfo> {
+    recording.view.values.get(value_of(kind)?.as_u32() as usize)
+}
+
+pub fn token_class(recording: &Recording, kind: TokenKind) -> Option<&'static str> {
+    Some(match kind {
+        TokenKind::Plain => return None,
+        TokenKind::Opcode => "sil-opcode",
+        TokenKind::UnknownOpcode => "sil-unknown-opcode",
+        TokenKind::Flag => "sil-flag",
+        TokenKind::Type => "sil-type",
+        TokenKind::Literal => "sil-literal",
+        TokenKind::Name => "sil-name",
+        TokenKind::Block(_) => "sil-block",
+        TokenKind::Definition(_) | TokenKind::Use(_) => {
+            ownership_class(value_info(recording, kind)?.ownership)
+        }
+    })
+}
+
 #[component]
-fn LineText(props: &LineProps) -> Html {
-    let (mut column, mut halos) = (0, Vec::new());
-    let mut spans = Vec::new();
-    for (text, kind) in &props.recording.line(props.slot).tokens {
+fn LineText(
+    LineProps {
+        recording,
+        slot,
+        value,
+    }: &LineProps,
+) -> Html {
+    let (mut column, mut halos, mut spans) = (0, Vec::new(), Vec::new());
+    let tokens = &recording.line(*slot).tokens;
+    for &(ref text, kind) in tokens {
         let length = text.chars().count();
-        let info = value_of(*kind)
-            .and_then(|value| props.recording.view.values.get(value.as_u32() as usize));
-        if props.value.is_some() && value_of(*kind) == props.value {
-            let (x, width) = (
-                f64::from(GUTTER) + column as f64 * CHAR_WIDTH - 2.0,
-                length as f64 * CHAR_WIDTH + 4.0,
-            );
+        if value.is_some() && value_of(kind) == *value {
+            let x = f64::from(GUTTER) + column as f64 * CHAR_WIDTH - 2.0;
+            let width = length as f64 * CHAR_WIDTH + 4.0;
             halos.push(html!(<rect class="halo" x={format!("{x:.1}")} y="1.5" width={format!("{width:.1}")} height="17" rx="4"/>));
         }
         column += length;
-        let class = match kind {
-            TokenKind::Plain => {
-                spans.push(html!({ text }));
-                continue;
-            }
-            TokenKind::Opcode => "sil-opcode",
-            TokenKind::UnknownOpcode => "sil-unknown-opcode",
-            TokenKind::Flag => "sil-flag",
-            TokenKind::Type => "sil-type",
-            TokenKind::Literal => "sil-literal",
-            TokenKind::Name => "sil-name",
-            TokenKind::Block(_) => "sil-block",
-            TokenKind::Definition(_) | TokenKind::Use(_) => {
-                info.map_or("", |info| ownership_class(info.ownership))
-            }
-        };
-        spans.push(
-            html!(<tspan {class} data-value={info.map(|info| info.name.clone())}>{text}</tspan>),
+        // A click on a function's name selects the value that refers to it.
+        let selects = value_info(
+            recording,
+            if kind == TokenKind::Name {
+                tokens[0].1
+            } else {
+                kind
+            },
         );
+        let inst = match (kind, slot.row) {
+            (TokenKind::Opcode, Row::Inst(inst)) => Some(inst.as_u32().to_string()),
+            _ => None,
+        };
+        spans.push(match token_class(recording, kind) {
+            Some(class) => html!(<tspan {class} data-value={selects.map(|info| info.name.clone())} data-opcode={inst}>{text}</tspan>),
+            None => html!({ text }),
+        });
     }
     html!(<>{halos}<text x={GUTTER.to_string()} y={BASELINE}>{spans}</text></>)
 }

@@ -5,6 +5,7 @@ mod controls;
 mod findings;
 mod tree;
 
+use ossa::ir::{Inst, Row};
 use ossa::layout::Rect;
 use ossa::view::Place;
 use ossa::view::metrics::{GUTTER, ROW_HEIGHT};
@@ -13,7 +14,8 @@ use yew::prelude::*;
 pub use controls::Controls;
 
 use crate::Shared;
-use crate::graph::{Decor, Graphs, Pane};
+use crate::graph::{Decor, Pane};
+use crate::navigate::{Navigator, Overlays};
 use crate::replay::Frame;
 use crate::state::{Inspection, Player, PlayerAction, Side, Walk};
 use crate::widgets::counted;
@@ -42,6 +44,15 @@ pub struct StagePanelProps {
     pub walk: Option<Walk>,
     #[prop_or_default]
     pub on_walk: Callback<Option<Walk>>,
+    /// The camera goes to this row whenever it is a new one.
+    #[prop_or_default]
+    pub spot: Option<Shared<Row>>,
+    /// `None` offers none.
+    #[prop_or_default]
+    pub overlays: Option<Overlays>,
+    /// The user asks why an instruction is still there.
+    #[prop_or_default]
+    pub on_ask: Callback<Inst>,
 }
 
 #[component]
@@ -80,21 +91,20 @@ pub fn StagePanel(props: &StagePanelProps) -> Html {
             decor: decor.clone(),
         }
     };
-    let focus = match walk {
-        Some(walk) => walk
-            .focus(frame)
-            .map(|place| surroundings(frame, walk.side, place)),
-        None => frame
-            .focus()
-            .map(|place| surroundings(frame, Side::After, place)),
-    };
+    let focus = walk.map_or((Side::After, frame.focus()), |walk| {
+        (walk.side, walk.focus(frame))
+    });
+    let focus = focus
+        .1
+        .map(|place| (focus.0, frame.listing_on(focus.0).row_near(place)));
     let travel = format!("--travel:{}ms", props.player.travel_milliseconds());
     html! {
         <div class={classes!("stage", frame.recording.has_tree.then_some("has-tree"))} style={travel}>
             {findings::view(props)}
             <div class="stage-main">
-                <Graphs {frame} panes={props.sides.iter().map(pane).collect::<Vec<_>>()} document={props.document}
-                    {focus} on_select={&props.on_select}/>
+                <Navigator {frame} panes={props.sides.iter().map(pane).collect::<Vec<_>>()} document={props.document}
+                    {focus} spot={&props.spot} inspection={&props.inspection} overlays={props.overlays.clone()}
+                    on_select={&props.on_select} on_ask={&props.on_ask}/>
                 {board::lists(frame, &props.on_select)}
             </div>
             {board::companions(frame)}
@@ -144,7 +154,7 @@ fn decor(props: &StagePanelProps, side: Side) -> Decor {
 }
 
 /// A row's text, with the rows around it.
-fn surroundings(frame: &Frame, side: Side, place: Place) -> Rect {
+pub fn surroundings(frame: &Frame, side: Side, place: Place) -> Rect {
     let row = frame.recording.row_rect(place);
     let width = frame
         .listing_on(side)

@@ -12,7 +12,7 @@ pub struct Listing {
 }
 
 impl Listing {
-    pub(super) fn new(blocks: &[BlockView]) -> Listing {
+    pub fn new(blocks: &[BlockView]) -> Listing {
         let mut listing = Listing::default();
         for (block, view) in (0..).map(Block::from_u32).zip(blocks) {
             listing.blocks.push(Rc::new(view.rows.clone()));
@@ -21,6 +21,10 @@ impl Listing {
                 .for_each(|slot| listing.set_home(slot.row, Some(block)));
         }
         listing
+    }
+
+    pub(super) fn inst_capacity(&self) -> u32 {
+        self.homes.values().len() as u32
     }
 
     /// The blocks that are there.
@@ -40,6 +44,12 @@ impl Listing {
         self.rows(place.block).get(place.index as usize).copied()
     }
 
+    /// The row at a place, or the last of its block if the place is past the end.
+    pub fn row_near(&self, place: Place) -> Row {
+        let slot = self.slot(place).or(self.rows(place.block).last().copied());
+        slot.map_or(Row::Label(place.block), |slot| slot.row)
+    }
+
     pub fn block_of(&self, row: Row) -> Option<Block> {
         match row {
             Row::Label(block) => (!self.rows(block).is_empty()).then_some(block),
@@ -54,7 +64,7 @@ impl Listing {
     }
 
     /// Returns the slot that the edit acted on.
-    pub(super) fn apply(&mut self, edit: RowEdit) -> Slot {
+    pub fn apply(&mut self, edit: RowEdit) -> Slot {
         match edit {
             RowEdit::Insert { slot, at, .. } => self.insert(at, slot),
             RowEdit::Remove { at, .. } => self.remove(at),

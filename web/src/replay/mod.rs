@@ -34,6 +34,8 @@ pub struct Recording {
     pub phases: Vec<usize>,
     pub rewrites: usize,
     pub declines: usize,
+    /// This index and all later ones belong to no instruction of any step.
+    pub unused_inst: u32,
     first_moves: HashMap<Row, usize>,
     first_retexts: HashMap<Row, usize>,
 }
@@ -82,6 +84,7 @@ impl Recording {
             phases,
             rewrites,
             declines,
+            unused_inst: listing.inst_capacity(),
             first_moves,
             first_retexts,
         }
@@ -96,13 +99,7 @@ impl Recording {
     }
 
     pub fn text_width(&self, slot: Slot) -> i32 {
-        let characters: usize = self
-            .line(slot)
-            .tokens
-            .iter()
-            .map(|(text, _)| text.chars().count())
-            .sum();
-        (characters as f64 * CHAR_WIDTH) as i32
+        line_width(self.line(slot))
     }
 
     pub fn bounds(&self) -> Rect {
@@ -124,7 +121,8 @@ impl Recording {
     /// Whether `listing` has the edge's blocks, and a terminator that takes it.
     pub fn has_edge(&self, listing: &Listing, edge: &EdgeView) -> bool {
         let terminator = listing.rows(edge.from).last();
-        terminator.is_some_and(|&slot| self.line(slot).successors.contains(&edge.to))
+        !listing.rows(edge.to).is_empty()
+            && terminator.is_some_and(|&slot| self.line(slot).successors.contains(&edge.to))
     }
 
     /// The top left corner of a row.
@@ -154,6 +152,15 @@ impl Recording {
             ..self.block(block).rect
         }
     }
+}
+
+pub fn line_width(line: &Line) -> i32 {
+    let characters: usize = line
+        .tokens
+        .iter()
+        .map(|(text, _)| text.chars().count())
+        .sum();
+    (characters as f64 * CHAR_WIDTH) as i32
 }
 
 /// How a row differs between Before and After.
@@ -261,6 +268,11 @@ impl Frame {
         }
     }
 
+    /// Where a step's first edit lands.
+    pub fn edited_place(step: &StepView) -> Option<Place> {
+        step.edits.first().map(|&edit| listing::destination(edit))
+    }
+
     /// Where the eye should be: where a row lands, or else what the step lights up.
     pub fn focus(&self) -> Option<Place> {
         let step = self.current()?;
@@ -280,9 +292,6 @@ impl Frame {
                 .min_by_key(|&(rank, _)| rank)
                 .map(|(_, place)| place)
         };
-        step.edits
-            .first()
-            .map(|&edit| listing::destination(edit))
-            .or_else(cued)
+        Frame::edited_place(step).or_else(cued)
     }
 }

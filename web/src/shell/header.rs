@@ -9,6 +9,7 @@ use super::dialogs::{Drafts, Gallery, Help};
 use super::use_lab;
 use crate::Shared;
 use crate::browser::storage;
+use crate::navigate::FunctionList;
 use crate::state::Action;
 use crate::widgets::{Select, icon_button, icons, prefers};
 
@@ -17,6 +18,7 @@ const THEME_KEY: &str = "ossa-lab.theme";
 #[derive(Clone, Copy, PartialEq)]
 enum Open {
     Gallery,
+    Functions,
     Drafts,
     Help,
 }
@@ -67,7 +69,12 @@ pub fn Header(props: &HeaderProps) -> Html {
                 <label class="button">{"Open file"}<input class="visually-hidden" type="file" onchange={on_file}/></label>
                 <button onclick={opens(Open::Drafts)}>{"Drafts"}</button>
             </nav>
-            if let Some(source) = source { <FunctionPicker {source} {shown} {on_pick}/> }
+            if let Some(source) = source {
+                <div class="function-tools">
+                    <FunctionPicker {source} {shown} {on_pick}/>
+                    {icon_button("Search the module", icons::SEARCH, opens(Open::Functions))}
+                </div>
+            }
             <div class="header-tools">
                 {icon_button("Show or hide the editor", icons::SIDEBAR, props.on_toggle_editor.clone())}
                 {icon_button("Switch between light and dark", icons::THEME, Callback::from(|_| switch_theme()))}
@@ -76,6 +83,7 @@ pub fn Header(props: &HeaderProps) -> Html {
             </div>
             {match *open {
                 Some(Open::Gallery) => html!(<Gallery {on_close}/>),
+                Some(Open::Functions) => html!(<FunctionList {on_close}/>),
                 Some(Open::Drafts) => html!(<Drafts {on_close}/>),
                 Some(Open::Help) => html!(<Help {on_close}/>),
                 None => Html::default(),

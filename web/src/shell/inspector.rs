@@ -1,45 +1,108 @@
-//! The selected value: its ownership, whether it is lexical, and its uses.
+//! The selected value: its ownership, whether it is lexical, its uses, and the steps about it.
 
-use ossa::view::UseView;
+use ossa::ir::Row;
+use ossa::view::{Callee, TextRange, ValueView};
 use yew::prelude::*;
 
 use super::Lab;
 use crate::graph::use_verb;
-use crate::state::Action;
+use crate::replay::Frame;
+use crate::state::{Action, LaneAction, PlayerAction};
 use crate::widgets::{counted, icon_button, icons, ownership_class, sentence};
 
-const MAX_LISTED_USES: usize = 100;
+const MAX_LISTED: usize = 60;
 
-pub fn view(lab: &Lab) -> Html {
-    let Some(inspection) = lab.state.lanes.first().map(|lane| &lane.inspection) else {
-        return Html::default();
-    };
-    let Some(value) = inspection.shown() else {
-        return Html::default();
-    };
+pub fn view(lab: &Lab) -> Option<Html> {
+    let lane = lab.state.lanes.first()?;
+    let value = lane.inspection.shown()?;
     let class = ownership_class(value.ownership);
     let lexical = value
         .is_lexical
         .map(|is_lexical| if is_lexical { "lexical" } else { "not lexical" });
-    let item = |user: &UseView| {
-        let onclick = user
-            .source
-            .map(|range| lab.on(move |_| Action::Reveal(range)));
-        html!(<li><button disabled={onclick.is_none()} {onclick}><small>{use_verb(user.kind)}</small><code>{&user.text}</code></button></li>)
-    };
-    html! {
+    Some(html! {
         <section class="inspector" aria-label="Selected value">
             <div class="inspector-head">
                 <h2><code {class}>{&value.name}</code></h2>
                 <span class="badge">{class}</span>
                 if let Some(lexical) = lexical { <span class="badge">{lexical}</span> }
-                if inspection.after.is_none() { <span class="badge">{"removed by the pass"}</span> }
+                if lane.inspection.after.is_none() { <span class="badge">{"removed by the pass"}</span> }
                 <code class="sil-type" title={value.ty.clone()}>{value.ty.clone()}</code>
                 {icon_button("Clear the selection", icons::CLOSE, lab.on(|_| Action::SelectValue(None)))}
             </div>
             <p>{sentence(&value.why_ownership)}{" "}{sentence(&value.why_lexical)}</p>
-            <h3>{counted(value.uses.len(), "use")}</h3>
-            <ul>{for value.uses.iter().take(MAX_LISTED_USES).map(item)}</ul>
+            if let Some(callee) = &value.callee { {callee_button(lab, callee)} }
+            <h3>{format!("Its definition and {}", counted(value.uses.len(), "use"))}</h3>
+            <ul>
+                {mention(lab, "defines", value.definition, &value.definition_text, value.source)}
+                for user in value.uses.iter().take(MAX_LISTED) { {mention(lab, use_verb(user.kind), user.row, &user.text, user.source)} }
+            </ul>
+            {steps(lab, &lane.player.as_ref()?.frame, value)}
         </section>
+    })
+}
+
+/// Leads to a row, in the graphs and in the editor.
+fn mention(lab: &Lab, verb: &str, row: Row, text: &str, source: Option<TextRange>) -> Html {
+    let dispatcher = lab.state.dispatcher();
+    let onclick = move |_| {
+        dispatcher.dispatch(Action::InLane(0, LaneAction::ShowRow(row)));
+        source
+            .into_iter()
+            .for_each(|range| dispatcher.dispatch(Action::Reveal(range)));
+    };
+    html! {
+        <li>
+            <button {onclick}><small>{verb}</small><code>{text}</code></button>
+            if let Row::Inst(inst) = row {
+                <button class="why" title="Why is this still here?" onclick={lab.on(move |_| Action::InLane(0, LaneAction::Ask(Some(inst))))}>{"Why?"}</button>
+            }
+        </li>
+    }
+}
+
+fn callee_button(lab: &Lab, callee: &Callee) -> Html {
+    let Callee {
+        name,
+        range,
+        has_body,
+        ..
+    } = callee.clone();
+    let onclick = lab.on(move |_| {
+        if has_body {
+            Action::PickFunction(name.clone())
+        } else {
+            Action::Reveal(range)
+        }
+    });
+    html!(<button class="outlined callee" {onclick}>{if has_body { "Go to " } else { "Show the declaration of " }}<code>{&callee.title}</code></button>)
+}
+
+/// The pass's steps, filtered to those that work on the value or name it.
+fn steps(lab: &Lab, frame: &Frame, value: &ValueView) -> Html {
+    let quoted = format!("`{}`", value.name);
+    let numbered = (1..).zip(frame.steps());
+    let about: Vec<_> = numbered
+        .filter(|(_, step)| step.subject == Some(value.value) || step.sentence.contains(&quoted))
+        .collect();
+    // Of a long list, the part around the present step.
+    let first = about
+        .partition_point(|&(number, _)| Some(number) < frame.step)
+        .saturating_sub(MAX_LISTED / 2);
+    let go_to = |number| {
+        lab.on(move |_| Action::InLane(0, LaneAction::Play(PlayerAction::GoToStep(number))))
+    };
+    html! {
+        if !about.is_empty() {
+            <h3>{format!("{} about it", counted(about.len(), "step"))}</h3>
+            <ol class="value-steps">
+                for &(number, step) in about.iter().skip(first).take(MAX_LISTED) {
+                    <li key={number}>
+                        <button aria-current={(frame.step == Some(number)).to_string()} onclick={go_to(number)}>
+                            <small>{number}</small><span>{sentence(&step.sentence)}</span>
+                        </button>
+                    </li>
+                }
+            </ol>
+        }
     }
 }

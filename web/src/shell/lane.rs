@@ -4,6 +4,7 @@ use yew::prelude::*;
 
 use super::pipeline::PipelineBar;
 use super::use_lab;
+use crate::navigate::{FatePanel, use_overlays};
 use crate::player::StagePanel;
 use crate::state::{Action, Inspection, LaneAction, Side, State};
 use crate::widgets::sentence;
@@ -34,6 +35,8 @@ pub fn LaneView(&LaneProps { index }: &LaneProps) -> Html {
     let frame = lane
         .filter(|lane| !lane.waiting)
         .and_then(|lane| Some(lane.player.as_ref()?.frame.clone()));
+    let overlays = use_overlays(&lab.client, query.clone(), frame.clone());
+    let asked = query.clone().zip(lane.and_then(|lane| lane.asked));
     use_request(
         &lab.client,
         (frame, state.selection.clone()),
@@ -81,6 +84,7 @@ pub fn LaneView(&LaneProps { index }: &LaneProps) -> Html {
             if let Some(flag) = passes.iter().find(|flag| !is_known(flag)) {
                 <p class="failure" role="alert"><span>{sentence(&format!("This version of OSSA Lab has no pass `{flag}`, and skips it."))}</span></p>
             }
+            if let Some((query, inst)) = asked { <FatePanel client={lab.client.clone()} {query} {inst} on_action={&on_action}/> }
             if let Some(failure) = &state.failure {
                 <div class="failure" role="alert"><p>{failure}</p><button onclick={lab.on(|_| Action::Retry)}>{"Try again"}</button></div>
             }
@@ -89,6 +93,7 @@ pub fn LaneView(&LaneProps { index }: &LaneProps) -> Html {
                     pass={lane.pass().filter(|pass| is_known(pass)).map(|pass| AttrValue::from(pass.to_owned()))}
                     previous_pass={lane.pipeline.stage.checked_sub(1).map(|stage| AttrValue::from(passes[stage].clone()))}
                     inspection={&lane.inspection} on_select={lab.on(Action::SelectValue)} mark_barriers={state.mark_barriers}
+                    spot={&lane.spot} {overlays} on_ask={on_action.reform(|inst| LaneAction::Ask(Some(inst)))}
                     walk={lane.walk.clone()} on_walk={on_action.reform(LaneAction::Walk)}/>
             } else if state.failure.is_none() {
                 {empty(state, lane.waiting)}

@@ -1,3 +1,4 @@
+use ossa::ir::{Inst, Row};
 use ossa::permalink::{MAX_PASSES, Pipeline};
 use ossa::settings::{OptMode, Rules, Settings};
 use ossa::view::{StageView, ValueView};
@@ -15,6 +16,10 @@ pub struct Lane {
     pub waiting: bool,
     pub inspection: Shared<Inspection>,
     pub walk: Option<Walk>,
+    /// The row that the user asked to be shown.
+    pub spot: Option<Shared<Row>>,
+    /// The instruction that the user asked about.
+    pub asked: Option<Inst>,
     /// The document that `player` shows.
     pub document: u32,
 }
@@ -31,6 +36,11 @@ impl Inspection {
     pub fn shown(&self) -> Option<&ValueView> {
         self.after.as_ref().or(self.before.as_ref())
     }
+
+    /// The value as it was, before the pass shortened its life, or as it is if the pass made it.
+    pub fn widest(&self) -> Option<&ValueView> {
+        self.before.as_ref().or(self.after.as_ref())
+    }
 }
 
 pub enum LaneAction {
@@ -38,6 +48,9 @@ pub enum LaneAction {
     RemovePass(usize),
     MovePass { from: usize, to: usize },
     ShowPass(usize),
+    ShowStep { stage: usize, steps_done: usize },
+    ShowRow(Row),
+    Ask(Option<Inst>),
     SetOptMode(OptMode),
     SetRules(Rules),
     SetSettings(Settings),
@@ -77,7 +90,7 @@ impl Lane {
     pub(super) fn invalidate(&mut self) {
         self.pipeline.step = None;
         self.waiting = true;
-        self.walk = None;
+        (self.walk, self.spot) = (None, None);
         if let Some(player) = &mut self.player {
             player.playing = false;
         }
@@ -107,6 +120,18 @@ impl Lane {
             }
             LaneAction::AddPass(_) | LaneAction::RemovePass(_) | LaneAction::MovePass { .. } => {}
             LaneAction::ShowPass(index) => *stage = index,
+            LaneAction::ShowStep { stage, steps_done } => {
+                self.apply(LaneAction::ShowPass(stage));
+                self.pipeline.step = Some(steps_done);
+                if !self.waiting {
+                    self.apply(LaneAction::Play(PlayerAction::GoToStep(steps_done)));
+                }
+                return;
+            }
+            LaneAction::ShowRow(row) => self.spot = Some(Shared::new(row)),
+            LaneAction::Ask(inst) => {
+                (self.asked, self.spot) = (inst, inst.map(|inst| Shared::new(inst.into())))
+            }
             LaneAction::SetOptMode(mode) => settings.opt_mode = mode,
             LaneAction::SetRules(rules) => settings.rules = rules,
             LaneAction::SetSettings(new) => {
@@ -123,7 +148,7 @@ impl Lane {
                     player.apply(action);
                     *step = player.frame.step;
                 }
-                self.walk = None;
+                (self.walk, self.spot) = (None, None);
             }
             LaneAction::Walk(walk) => self.walk = walk,
             LaneAction::ReceiveStage(view) => {

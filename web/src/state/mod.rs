@@ -221,7 +221,7 @@ impl State {
             return;
         };
         // Left to choose again, the core might turn to a function that the other pass changes.
-        if matches!(action, LaneAction::ShowPass(_)) && !lane.waiting {
+        if matches!(action, LaneAction::ShowPass(_) | LaneAction::Ask(_)) && !lane.waiting {
             self.function = lane.function().map(str::to_owned);
         }
         lane.apply(action);
@@ -250,7 +250,10 @@ impl State {
 
     fn invalidate(&mut self) {
         self.failure = None;
-        self.lanes.iter_mut().for_each(Lane::invalidate);
+        for lane in &mut self.lanes {
+            lane.invalidate();
+            lane.asked = None;
+        }
     }
 
     pub fn shown_function(&self) -> Option<&str> {

@@ -77,13 +77,8 @@ impl Request for Inspect {
     type Answer = Packed<[Option<ValueView>; 2]>;
 
     fn answer(self, session: &mut Session) -> Self::Answer {
-        if session.staged.as_ref() != Some(&self.query) {
-            GetStage(self.query).answer(session);
-        }
-        Packed(
-            [0, self.steps_done]
-                .map(|steps_done| session.workspace.inspect(&self.value, steps_done)),
-        )
+        let workspace = session.staged_at(self.query);
+        Packed([0, self.steps_done].map(|steps_done| workspace.inspect(&self.value, steps_done)))
     }
 }
 

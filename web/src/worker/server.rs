@@ -16,6 +16,16 @@ pub struct Session {
     pub(super) staged: Option<Query>,
 }
 
+impl Session {
+    /// The workspace, with `query` as the stage last asked for.
+    pub fn staged_at(&mut self, query: Query) -> &mut Workspace {
+        if self.staged.as_ref() != Some(&query) {
+            self.workspace.stage(self.staged.insert(query));
+        }
+        &mut self.workspace
+    }
+}
+
 pub type Handler = (
     &'static str,
     fn(&mut Session, JsValue) -> Result<JsValue, Error>,
