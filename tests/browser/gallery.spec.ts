@@ -11,7 +11,7 @@ test("every example is in the gallery, and plays to its end", async ({ lab, page
     await page.locator(`a[href="#example=${name}"]`).click();
     await lab.settled();
     await expect(page.locator(".stale, .failure, .chip.missing"), name).toHaveCount(0);
-    await expect(lab.after.first().locator("[data-block]").first(), name).toBeVisible();
+    await expect(page.getByRole("region", { name: /^(After|Run)$/ }).locator("[data-block]").first(), name).toBeVisible();
     for (const lane of await page.locator(".lane").all()) {
       const total = Number(await lane.getByRole("slider").getAttribute("max"));
       await lane.getByRole("button", { name: "Next step" }).evaluate(async (next: HTMLElement, steps) => {

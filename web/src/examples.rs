@@ -6,8 +6,8 @@ use ossa::permalink::{Permalink, Pipeline};
 use ossa::settings::Settings;
 
 const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/examples.rs"));
-const KEYS: [&str; 8] = [
-    "title", "blurb", "run", "versus", "function", "select", "group", "order",
+const KEYS: [&str; 9] = [
+    "title", "blurb", "run", "versus", "function", "select", "group", "order", "execute",
 ];
 
 #[derive(Debug, PartialEq)]
@@ -59,7 +59,11 @@ impl Example {
             (!parts.is_empty()).then(|| parts.join(" "))
         };
         let body: String = file.split_inclusive('\n').skip(header.len()).collect();
-        let pipeline = pipeline_from_flags(&field("run").unwrap_or_default())?;
+        let mut pipeline = pipeline_from_flags(&field("run").unwrap_or_default())?;
+        if let Some(step) = field("execute") {
+            pipeline.run.is_open = true;
+            pipeline.run.step = step.parse().map_err(|_| "execute is not a number")?;
+        }
         Ok(Example {
             name,
             title: field("title").ok_or("no title")?,
@@ -103,7 +107,7 @@ pub fn pipeline_from_flags(flags: &str) -> Result<Pipeline, String> {
     Ok(Pipeline {
         stage: settings.passes.len().saturating_sub(1),
         settings,
-        step: None,
+        ..Pipeline::default()
     })
 }
 

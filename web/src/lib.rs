@@ -10,6 +10,7 @@ pub mod graph;
 pub mod navigate;
 pub mod player;
 pub mod replay;
+pub mod run;
 mod shared;
 pub mod shell;
 pub mod state;

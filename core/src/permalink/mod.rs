@@ -1,12 +1,15 @@
 //! The state of the page as a versioned, compressed URL fragment: `v1=` and then JSON, zlib and
 //! base64url. Links outlive releases, so fields are only ever added, each with a default.
 
+use std::sync::Arc;
+
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
 use serde::{Deserialize, Serialize};
 
 use crate::settings::Settings;
+use crate::view::running::{Against, Pick, Version};
 
 #[cfg(test)]
 mod tests;
@@ -47,6 +50,22 @@ pub struct Pipeline {
     /// How many steps are done; `None` shows the pass's result.
     #[serde(skip_serializing_if = "is_default")]
     pub step: Option<usize>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub run: Run,
+}
+
+/// The Run view. It is kept while closed, for it may hold a text of the user's.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Run {
+    pub is_open: bool,
+    /// The version that is stepped through, and how many of its instructions have run.
+    pub version: Version,
+    pub step: u64,
+    pub picks: Vec<Pick>,
+    pub against: Against,
+    /// The other text, for `Against::Text`.
+    pub original: Option<Arc<str>>,
 }
 
 impl From<Settings> for Pipeline {

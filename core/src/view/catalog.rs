@@ -15,7 +15,7 @@ pub fn catalog() -> Catalog {
                 summary: pass.summary.into(),
             })
             .collect(),
-        presets: Vec::new(),
+        presets: passes::presets(),
         rules: Rules::iter()
             .map(|rules| RulesInfo {
                 rules,

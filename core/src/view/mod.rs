@@ -10,6 +10,7 @@ mod listing;
 mod offsets;
 pub mod overlays;
 mod run;
+pub mod running;
 mod source;
 pub mod survey;
 #[cfg(test)]
@@ -61,39 +62,22 @@ impl Workspace {
         let id = document.runs.choose_function(query)?;
         let changed_by = document.runs.changes(&query.settings, id);
         let (mut before, mut after, steps) = document.runs.record(&query.settings, query.stage, id);
-        let mut problems = [&mut before, &mut after].map(|state: &mut Optimizer| {
-            state
-                .problems(id)
-                .iter()
-                .map(|found| source::problem(found, Some(&state.module), &document.offsets))
-                .collect()
-        });
+        let [problems_before, problems_after] =
+            [&mut before, &mut after].map(|state: &mut Optimizer| {
+                state
+                    .problems(id)
+                    .iter()
+                    .map(|found| source::problem(found, Some(&state.module), &document.offsets))
+                    .collect()
+            });
         let replay = document
             .replay
             .insert(Replay::at_end(after.module, id, steps));
-        let listed = listing::list(replay, query.whole_instructions, &document.offsets);
-        let func = replay.func();
-        let arranged = arrange::arrange(func, &listed.extents, listed.first_rows);
         Some(StageView {
-            function: func.name().into(),
             changed_by,
-            width: arranged.width,
-            height: arranged.height,
-            blocks: arranged.blocks,
-            edges: arranged.edges,
-            values: func
-                .body()
-                .values
-                .iter()
-                .map(|(value, data)| ValueInfo {
-                    name: func.value_name(value),
-                    ownership: data.ownership,
-                })
-                .collect(),
-            lines: listed.lines,
-            steps: listed.steps,
-            problems_before: std::mem::take(&mut problems[0]),
-            problems_after: std::mem::take(&mut problems[1]),
+            problems_before,
+            problems_after,
+            ..draw(replay, query.whole_instructions, &document.offsets)
         })
     }
 
@@ -119,5 +103,29 @@ impl Workspace {
         let id = runs.choose_function(query)?;
         let (before, after) = runs.around(&query.settings, query.stage);
         Some((id, before, after))
+    }
+}
+
+/// The graph and its steps, with nothing said of a pipeline or of problems.
+fn draw(replay: &mut Replay, whole_instructions: bool, offsets: &Offsets) -> StageView {
+    let listed = listing::list(replay, whole_instructions, offsets);
+    let func = replay.func();
+    let arranged = arrange::arrange(func, &listed.extents, listed.first_rows);
+    let values = func.body().values.iter().map(|(value, data)| ValueInfo {
+        name: func.value_name(value),
+        ownership: data.ownership,
+    });
+    StageView {
+        function: func.name().into(),
+        changed_by: Vec::new(),
+        width: arranged.width,
+        height: arranged.height,
+        blocks: arranged.blocks,
+        edges: arranged.edges,
+        values: values.collect(),
+        lines: listed.lines,
+        steps: listed.steps,
+        problems_before: Vec::new(),
+        problems_after: Vec::new(),
     }
 }

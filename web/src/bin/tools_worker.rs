@@ -5,6 +5,7 @@ use ossa_web::worker::{self, Handler};
 const HANDLERS: &[&[Handler]] = &[
     worker::requests::HANDLERS,
     ossa_web::navigate::requests::HANDLERS,
+    ossa_web::run::requests::HANDLERS,
 ];
 
 fn main() {

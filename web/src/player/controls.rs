@@ -33,9 +33,42 @@ pub fn Controls(
     }: &ControlsProps,
 ) -> Html {
     let frame = &player.frame;
+    let (done, total) = (frame.steps_done(), frame.steps().len());
+    let position = frame
+        .step
+        .map_or("Result".to_owned(), |step| format!("{step} / {total}"));
+    html! {
+        <div class="controls">
+            {narration(frame, pass.as_deref())}
+            <Transport {done} {total} {position} playing={player.playing} speed={player.speed} dwell={player.dwell_milliseconds()} {on_play}>
+                <Ticks recording={&frame.recording}/>
+            </Transport>
+        </div>
+    }
+}
+
+#[derive(PartialEq, Properties)]
+pub struct TransportProps {
+    pub done: usize,
+    pub total: usize,
+    pub position: AttrValue,
+    pub playing: bool,
+    /// In percent of the normal speed.
+    pub speed: u32,
+    /// How many milliseconds playback rests on this step.
+    pub dwell: u32,
+    pub on_play: Callback<PlayerAction>,
+    /// Paths over the track, one unit a step and 24 high.
+    pub children: Html,
+}
+
+/// The buttons, the scrubber and the keys, for any sequence of steps.
+#[component]
+pub fn Transport(props: &TransportProps) -> Html {
+    let (done, total, on_play) = (props.done, props.total, &props.on_play);
     let latest = use_mut_ref(Callback::noop);
     *latest.borrow_mut() = on_play.clone();
-    use_effect_with((player.playing, frame.step, player.dwell_milliseconds()), {
+    use_effect_with((props.playing, done, props.dwell), {
         let on_play = on_play.clone();
         move |&(playing, _, dwell)| {
             let timer =
@@ -61,8 +94,7 @@ pub fn Controls(
     });
 
     let send = |action: PlayerAction| on_play.reform(move |_| action);
-    let (done, total) = (frame.steps_done(), frame.steps().len());
-    let (play_label, play_icon) = if player.playing {
+    let (play_label, play_icon) = if props.playing {
         ("Pause", icons::PAUSE)
     } else {
         ("Play", icons::PLAY)
@@ -74,28 +106,25 @@ pub fn Controls(
                 .value_as_number() as usize,
         )
     });
-    let position = frame
-        .step
-        .map_or("Result".to_owned(), |step| format!("{step} / {total}"));
     html! {
-        <div class="controls">
-            {narration(frame, pass.as_deref())}
-            <fieldset class="transport" disabled={total == 0} aria-label="Steps">
-                {icon_button("Go to the start", icons::START, send(PlayerAction::GoToStep(0)))}
-                {icon_button("Previous step", icons::PREVIOUS, send(PlayerAction::Previous))}
-                <button class="primary play" onclick={send(PlayerAction::PlayOrPause)}>{icon(play_icon)}{play_label}</button>
-                {icon_button("Next step", icons::NEXT, send(PlayerAction::Next))}
-                {icon_button("Go to the result", icons::END, send(PlayerAction::ShowResult))}
-                <div class="timeline">
-                    <Ticks recording={&frame.recording}/>
-                    <Scrubber {done} {total} {on_scrub}/>
-                </div>
-                <span class="position">{position}</span>
-                <Select label="Speed" options={SPEEDS.map(|(_, name)| name.to_owned()).to_vec()}
-                    selected={SPEEDS.iter().position(|&(speed, _)| speed == player.speed)}
-                    on_select={on_play.reform(|index: usize| PlayerAction::SetSpeed(SPEEDS[index].0))}/>
-            </fieldset>
-        </div>
+        <fieldset class="transport" disabled={total == 0} aria-label="Steps">
+            {icon_button("Go to the start", icons::START, send(PlayerAction::GoToStep(0)))}
+            {icon_button("Previous step", icons::PREVIOUS, send(PlayerAction::Previous))}
+            <button class="primary play" onclick={send(PlayerAction::PlayOrPause)}>{icon(play_icon)}{play_label}</button>
+            {icon_button("Next step", icons::NEXT, send(PlayerAction::Next))}
+            {icon_button("Go to the result", icons::END, send(PlayerAction::ShowResult))}
+            <div class="timeline">
+                <svg viewBox={format!("0 0 {} 24", total.max(1))} preserveAspectRatio="none" aria-hidden="true">
+                    <path class="track" d={format!("M0 12H{}", total.max(1))}/>
+                    {props.children.clone()}
+                </svg>
+                <Scrubber {done} {total} {on_scrub}/>
+            </div>
+            <span class="position">{&props.position}</span>
+            <Select label="Speed" options={SPEEDS.map(|(_, name)| name.to_owned()).to_vec()}
+                selected={SPEEDS.iter().position(|&(speed, _)| speed == props.speed)}
+                on_select={on_play.reform(|index: usize| PlayerAction::SetSpeed(SPEEDS[index].0))}/>
+        </fieldset>
     }
 }
 
@@ -212,11 +241,10 @@ fn Ticks(TicksProps { recording }: &TicksProps) -> Html {
         .map(|first| format!("M{first}.5 9v6"))
         .collect();
     html! {
-        <svg viewBox={format!("0 0 {} 24", steps.len().max(1))} preserveAspectRatio="none" aria-hidden="true">
-            <path class="track" d={format!("M0 12H{}", steps.len().max(1))}/>
+        <>
             <path class="phases" d={phases}/>
             <path class="rewrites" d={ticks(Outcome::Rewrites, "2v6")}/>
             <path class="declines" d={ticks(Outcome::Declines, "16v6")}/>
-        </svg>
+        </>
     }
 }

@@ -11,7 +11,7 @@ use ossa::view::Place;
 use ossa::view::metrics::{GUTTER, ROW_HEIGHT};
 use yew::prelude::*;
 
-pub use controls::Controls;
+pub use controls::{Controls, Transport};
 
 use crate::Shared;
 use crate::graph::{Decor, Pane};

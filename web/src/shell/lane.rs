@@ -6,10 +6,11 @@ use super::pipeline::PipelineBar;
 use super::use_lab;
 use crate::navigate::{FatePanel, use_overlays};
 use crate::player::StagePanel;
+use crate::run::{Badge, Checker, RunPanel, ViewSwitch};
 use crate::state::{Action, Inspection, LaneAction, Side, State};
 use crate::widgets::sentence;
 use crate::worker::requests::{GetStage, Inspect};
-use crate::worker::{Packed, use_request};
+use crate::worker::{Client, Packed, use_request};
 
 #[derive(PartialEq, Properties)]
 pub struct LaneProps {
@@ -57,6 +58,7 @@ pub fn LaneView(&LaneProps { index }: &LaneProps) -> Html {
     let on_action = use_callback(lab.state.dispatcher(), move |action, dispatcher| {
         dispatcher.dispatch(in_lane(action))
     });
+    let checker = use_state(|| None);
     let Some(lane) = lane else {
         return Html::default();
     };
@@ -77,10 +79,21 @@ pub fn LaneView(&LaneProps { index }: &LaneProps) -> Html {
         .player
         .as_ref()
         .map(|player| player.frame.recording.view.changed_by.clone());
+    let runs = lane.pipeline.run.is_open && lane.player.is_some();
+    let badges = checker.iter().flat_map(|checker| {
+        (0..passes.len())
+            .map(move |stage| html!(<Badge lane={index} {stage} checker={Client::clone(checker)}/>))
+    });
+    let set_checker = checker.setter();
     html! {
         <div class={classes!("lane", state.is_stale().then_some("stale"))} aria-busy={(lane.waiting && state.failure.is_none()).to_string()}>
             <PipelineBar settings={lane.pipeline.settings.clone()} stage={lane.pipeline.stage} catalog={&state.catalog}
-                changed_by={changed_by.unwrap_or_default()} on_action={&on_action}/>
+                changed_by={changed_by.unwrap_or_default()} on_action={&on_action} badges={badges.collect::<Vec<_>>()}>
+                <ViewSwitch lane={index}/>
+            </PipelineBar>
+            if runs || (lane.player.is_some() && !passes.is_empty()) {
+                <Checker on_ready={move |client| set_checker.set(client)}/>
+            }
             if let Some(flag) = passes.iter().find(|flag| !is_known(flag)) {
                 <p class="failure" role="alert"><span>{sentence(&format!("This version of OSSA Lab has no pass `{flag}`, and skips it."))}</span></p>
             }
@@ -88,7 +101,9 @@ pub fn LaneView(&LaneProps { index }: &LaneProps) -> Html {
             if let Some(failure) = &state.failure {
                 <div class="failure" role="alert"><p>{failure}</p><button onclick={lab.on(|_| Action::Retry)}>{"Try again"}</button></div>
             }
-            if let Some(player) = lane.player.clone() {
+            if runs {
+                <RunPanel lane={index} checker={(*checker).clone()}/>
+            } else if let Some(player) = lane.player.clone() {
                 <StagePanel {player} {sides} on_play={on_action.reform(LaneAction::Play)} document={lane.document}
                     pass={lane.pass().filter(|pass| is_known(pass)).map(|pass| AttrValue::from(pass.to_owned()))}
                     previous_pass={lane.pipeline.stage.checked_sub(1).map(|stage| AttrValue::from(passes[stage].clone()))}

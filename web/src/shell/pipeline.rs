@@ -17,6 +17,12 @@ pub struct PipelineProps {
     pub changed_by: Vec<bool>,
     pub catalog: Option<Shared<Catalog>>,
     pub on_action: Callback<LaneAction>,
+    /// Goes into the chip of the pass at the same index.
+    #[prop_or_default]
+    pub badges: Vec<Html>,
+    /// Goes before the options.
+    #[prop_or_default]
+    pub children: Html,
 }
 
 #[component]
@@ -49,6 +55,7 @@ pub fn PipelineBar(props: &PipelineProps) -> Html {
                 <li><button class="add-pass" onclick={set_choosing.reform(|_| true)}>{icon(icons::PLUS)}{"Add pass"}</button></li>
             </ol>
             <div class="pipeline-options">
+                {props.children.clone()}
                 <Select label="Optimization mode" options={OPT_MODES.map(|(_, name)| name.to_owned()).to_vec()}
                     selected={OPT_MODES.iter().position(|&(mode, _)| mode == settings.opt_mode)}
                     on_select={on_action.reform(|index: usize| LaneAction::SetOptMode(OPT_MODES[index].0))}/>
@@ -80,6 +87,7 @@ fn chip(props: &PipelineProps, index: usize) -> Html {
                 {flag}
                 if changes { <span class="visually-hidden">{" (changes this function)"}</span> }
             </button>
+            {props.badges.get(index).cloned()}
             if is_shown {
                 if index > 0 {
                     {icon_button(format!("Move {flag} earlier"), icons::PREVIOUS, on(|from| LaneAction::MovePass { from, to: from - 1 }))}

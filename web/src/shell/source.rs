@@ -64,13 +64,14 @@ pub fn SourceColumn() -> Html {
 
 /// The text of the instruction that the step is about.
 fn step_source(state: &State) -> Option<TextRange> {
-    let frame = &state
+    let lane = state
         .lanes
         .first()
-        .filter(|lane| !lane.waiting && !state.is_stale())?
-        .player
-        .as_ref()?
-        .frame;
+        .filter(|lane| !lane.waiting && !state.is_stale())?;
+    if lane.pipeline.run.is_open {
+        return lane.run_line;
+    }
+    let frame = &lane.player.as_ref()?.frame;
     frame
         .recording
         .line(frame.listing.slot(frame.focus()?)?)

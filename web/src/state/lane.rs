@@ -1,7 +1,7 @@
 use ossa::ir::{Inst, Row};
-use ossa::permalink::{MAX_PASSES, Pipeline};
+use ossa::permalink::{MAX_PASSES, Pipeline, Run};
 use ossa::settings::{OptMode, Rules, Settings};
-use ossa::view::{StageView, ValueView};
+use ossa::view::{StageView, TextRange, ValueView};
 
 use super::{Player, PlayerAction, Walk};
 use crate::Shared;
@@ -22,6 +22,8 @@ pub struct Lane {
     pub asked: Option<Inst>,
     /// The document that `player` shows.
     pub document: u32,
+    /// The text of the instruction that the Run view has lit.
+    pub run_line: Option<TextRange>,
 }
 
 /// The selected value on either side, where it exists.
@@ -56,6 +58,8 @@ pub enum LaneAction {
     SetSettings(Settings),
     Play(PlayerAction),
     Walk(Option<Walk>),
+    SetRun(Run),
+    LightLine(Option<TextRange>),
     ReceiveStage(Option<Box<StageView>>),
     ReceiveInspection(Box<Inspection>),
 }
@@ -102,6 +106,7 @@ impl Lane {
             settings,
             stage,
             step,
+            run,
         } = &mut self.pipeline;
         let count = settings.passes.len();
         match action {
@@ -150,7 +155,9 @@ impl Lane {
                 }
                 (self.walk, self.spot) = (None, None);
             }
-            LaneAction::Walk(walk) => self.walk = walk,
+            LaneAction::Walk(walk) => (self.walk, run.is_open) = (walk, false),
+            LaneAction::SetRun(new) => *run = new,
+            LaneAction::LightLine(line) => self.run_line = line,
             LaneAction::ReceiveStage(view) => {
                 let speed = self.player.as_ref().map_or(100, |player| player.speed);
                 self.player = view.map(|view| Player {

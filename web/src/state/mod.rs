@@ -22,6 +22,8 @@ pub struct State {
     /// The file that the text came from.
     pub file_name: Option<String>,
     pub text: Shared<String>,
+    /// The text as it was opened or pasted, before any edit.
+    pub opened_text: Shared<String>,
     /// Whether the user changed the text since it was opened.
     pub edited: bool,
     /// `None` leaves the choice to the core.
@@ -111,6 +113,7 @@ impl State {
             Action::EditSource(text) => {
                 if shares_little(&self.text, &text) {
                     (self.example, self.function, self.selection) = (None, None, None);
+                    self.opened_text = text.clone();
                 }
                 (self.text, self.edited, self.source_is_current) = (text, true, false);
                 self.invalidate();
@@ -213,6 +216,7 @@ impl State {
             catalog: self.catalog.take(),
             ..State::default()
         };
+        self.opened_text = self.text.clone();
     }
 
     fn apply_in_lane(&mut self, index: usize, action: LaneAction) {
@@ -239,6 +243,9 @@ impl State {
     fn show_function(&mut self, name: &str) {
         if self.function.as_deref().or(self.shown_function()) != Some(name) {
             self.selection = None;
+            for run in self.lanes.iter_mut().map(|lane| &mut lane.pipeline.run) {
+                (run.step, run.picks) = (0, Vec::new());
+            }
             self.invalidate();
         }
         self.function = Some(name.to_owned());

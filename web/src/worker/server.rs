@@ -1,5 +1,6 @@
 use gloo::events::EventListener;
 use js_sys::Array;
+use ossa::view::running::Runner;
 use ossa::view::{Query, Workspace};
 use serde_wasm_bindgen::{Error, from_value, to_value};
 use wasm_bindgen::{JsCast, JsValue, UnwrapThrowExt};
@@ -11,6 +12,7 @@ use super::Request;
 #[derive(Default)]
 pub struct Session {
     pub workspace: Workspace,
+    pub runner: Runner,
     pub(super) document: u32,
     /// The stage that `workspace` last worked out.
     pub(super) staged: Option<Query>,
