@@ -2,12 +2,14 @@
 
 pub mod analysis;
 pub mod diagnostic;
+pub mod export;
 pub mod import;
 pub mod interpreter;
 pub mod ir;
 pub mod layout;
 pub mod lesson;
 pub mod limits;
+pub mod matching;
 pub mod passes;
 pub mod permalink;
 pub mod settings;

@@ -6,7 +6,9 @@
 pub mod browser;
 pub mod editor;
 pub mod examples;
+pub mod export;
 pub mod graph;
+pub mod log;
 pub mod navigate;
 pub mod player;
 pub mod replay;

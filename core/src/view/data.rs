@@ -79,6 +79,7 @@ view_data! {
         pub problems: Vec<Problem>,
         /// Sentences about the text, such as what was set aside.
         pub notices: Vec<String>,
+        pub pasted: super::Pasted,
     }
 
     pub struct FunctionInfo {

@@ -294,7 +294,7 @@ impl Func<'_> {
         }
     }
 
-    pub(super) fn shown_value(self, value: Value) -> Value {
+    pub(crate) fn shown_value(self, value: Value) -> Value {
         self.defined_by(value, Opcode::Borrowed)
             .filter(|data| data.is_implicit)
             .map_or(value, |data| data.operand(0))

@@ -7,8 +7,10 @@ mod catalog;
 mod data;
 mod inspect;
 mod listing;
+pub mod log;
 mod offsets;
 pub mod overlays;
+mod pasted;
 mod run;
 pub mod running;
 mod source;
@@ -18,6 +20,7 @@ mod tests;
 
 pub use catalog::catalog;
 pub use data::*;
+pub use pasted::Pasted;
 
 use crate::ir::{FuncId, Module};
 use crate::passes::Optimizer;

@@ -1,9 +1,10 @@
 //! The text as a whole: its functions, its problems, and where it names values.
 
 use super::offsets::Offsets;
+use super::pasted::{self, Pasted};
 use super::{FunctionInfo, Mention, Problem, ProblemLabel, Repair, SourceView, TextRange};
-use crate::diagnostic::{Diagnostic, Severity, Span};
-use crate::import::{self, Complaint};
+use crate::diagnostic::{Diagnostic, Span};
+use crate::import;
 use crate::ir::Module;
 use crate::passes::Optimizer;
 use crate::syntax;
@@ -11,38 +12,24 @@ use crate::syntax;
 /// There is no module if the text cannot be read.
 pub fn read(text: &str, offsets: &Offsets) -> (SourceView, Option<Optimizer>) {
     let extracted = import::extract(text);
+    let parsed = (extracted.not_sil.is_none()).then(|| syntax::parse(&extracted.sil));
+    let readable = parsed.as_ref().filter(|parsed| parsed.is_readable());
     let mut view = SourceView {
-        readable: false,
+        readable: readable.is_some(),
         functions: Vec::new(),
-        problems: extracted
-            .complaints
-            .iter()
-            .map(|complaint| compiler_problem(complaint, offsets))
-            .collect(),
-        notices: extracted.notices.iter().map(ToString::to_string).collect(),
+        problems: Vec::new(),
+        notices: Vec::new(),
+        pasted: Pasted::default(),
     };
-    if let Some(not_sil) = &extracted.not_sil {
-        view.problems.insert(
-            0,
-            problem(
-                &Diagnostic::error_at(Span::default(), not_sil.to_string()),
-                None,
-                offsets,
-            ),
-        );
+    let refusal = (extracted.not_sil.as_ref())
+        .map(|not_sil| Diagnostic::error_at(Span::default(), not_sil.to_string()));
+    let found = (refusal.iter()).chain(parsed.iter().flat_map(|parsed| &parsed.diagnostics));
+    (view.problems).extend(found.map(|found| problem(found, None, offsets)));
+    let module = readable.map(|parsed| &parsed.module);
+    pasted::describe(&mut view, &extracted, module, offsets);
+    let Some(parsed) = parsed.filter(|_| view.readable) else {
         return (view, None);
-    }
-    let parsed = syntax::parse(&extracted.sil);
-    view.problems.extend(
-        parsed
-            .diagnostics
-            .iter()
-            .map(|found| problem(found, None, offsets)),
-    );
-    view.readable = parsed.is_readable();
-    if !view.readable {
-        return (view, None);
-    }
+    };
     let mut optimizer = Optimizer::new(parsed.module);
     for id in optimizer.module.definitions().collect::<Vec<_>>() {
         view.problems.extend(
@@ -92,30 +79,6 @@ pub fn problem(diagnostic: &Diagnostic, module: Option<&Module>, offsets: &Offse
         function: func.map(|func| func.name().into()),
         path: diagnostic.path.clone(),
         repair,
-    }
-}
-
-/// What Swift's verifier said in a pasted crash dump.
-fn compiler_problem(complaint: &Complaint, offsets: &Offsets) -> Problem {
-    let span = |bytes: &std::ops::Range<usize>| Span::new(bytes.start, bytes.end);
-    let marks = complaint
-        .marks
-        .iter()
-        .map(|mark| (span(&mark.span), mark.role.as_str()));
-    let diagnostic = Diagnostic::new(
-        Severity::Warning,
-        format!("Swift's verifier said: {}", complaint.message),
-    );
-    let labelled = marks.fold(diagnostic, |diagnostic, (span, role)| {
-        diagnostic.with_label(span, role)
-    });
-    Problem {
-        function: Some(complaint.function.clone()),
-        ..problem(
-            &labelled.with_label(span(&complaint.span), "its complaint"),
-            None,
-            offsets,
-        )
     }
 }
 

@@ -6,6 +6,8 @@ const HANDLERS: &[&[Handler]] = &[
     worker::requests::HANDLERS,
     ossa_web::navigate::requests::HANDLERS,
     ossa_web::run::requests::HANDLERS,
+    ossa_web::export::HANDLERS,
+    ossa_web::log::HANDLERS,
 ];
 
 fn main() {

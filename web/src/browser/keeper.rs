@@ -158,10 +158,9 @@ impl Keeper {
         write(Push::No, &kept.entry(link), address.as_deref());
     }
 
-    /// Puts a link to `state` in the address bar, and returns the whole address.
-    pub fn share(&self, state: &State) -> Result<String, LinkError> {
+    /// Saves `state`, puts `link` in the address bar, and returns the whole address.
+    pub fn share(&self, state: &State, link: Permalink) -> Result<String, LinkError> {
         self.save(state);
-        let link = state.to_link();
         let address = address_with(&link.to_fragment()?);
         let kept = &mut *self.0.borrow_mut();
         let push = if kept.address_link.replace(link.clone()).is_some() {

@@ -9,6 +9,7 @@ use ossa::view::{Problem, UseKind, ValueView};
 
 use crate::Shared;
 use crate::replay::{Frame, Stretches};
+use crate::state::{Inspection, Side};
 use crate::widgets::ownership_class;
 
 #[derive(Clone, Default)]
@@ -60,6 +61,25 @@ pub fn use_verb(kind: UseKind) -> &'static str {
 }
 
 impl Decor {
+    /// The selected value and the step's cues, on one side.
+    pub fn of(frame: &Frame, side: Side, inspection: &Inspection, barriers: bool) -> Decor {
+        let mut decor = Decor {
+            barriers,
+            ..Decor::default()
+        };
+        let selected = match side {
+            Side::Before => &inspection.before,
+            Side::After => &inspection.after,
+        };
+        selected
+            .iter()
+            .for_each(|selected| decor.add_selection(selected));
+        if side == Side::After {
+            decor.add_step(frame);
+        }
+        decor
+    }
+
     pub fn add_step(&mut self, frame: &Frame) {
         let first_track = self
             .ribbons

@@ -25,7 +25,7 @@ const SHORT_LABEL: i32 = 100;
 const MAX_NAMED_BLOCKS: usize = 150;
 
 #[derive(PartialEq, Properties)]
-pub(super) struct DrawingProps {
+pub(crate) struct DrawingProps {
     pub frame: Shared<Frame>,
     pub side: Side,
     pub decor: Shared<Decor>,
@@ -45,7 +45,7 @@ pub(super) struct Scene<'a> {
 }
 
 #[component]
-pub(super) fn Drawing(props: &DrawingProps) -> Html {
+pub(crate) fn Drawing(props: &DrawingProps) -> Html {
     let DrawingProps {
         frame,
         side,
@@ -103,6 +103,12 @@ pub(super) fn add_rect(
 }
 
 impl Scene<'_> {
+    /// As its label has it: in a log, the two sides number their blocks differently.
+    fn block_name(&self, block: Block) -> Option<String> {
+        let label = self.recording.line(*self.listing.rows(block).first()?);
+        Some(label.tokens.first()?.0.clone())
+    }
+
     fn rows_in_window(&self, block: Block) -> Range<u32> {
         let (top, count) = (
             self.window.y - self.recording.block(block).rect.y,
@@ -174,7 +180,7 @@ impl Scene<'_> {
         );
         html! {
             <g key={block.as_u32()} class={classes!("block", is_walked.then_some("walked"))}
-                data-block={self.recording.block(block).name.clone()} transform={format!("translate({x} {y})")}>
+                data-block={self.block_name(block)} transform={format!("translate({x} {y})")}>
                 <rect class={classes!("box", resizing.is_some().then_some("resizes"))} style={resizing.clone()} width={width.to_string()} height={height.to_string()} rx="6"/>
                 <path class="head" d={head}/>
                 if let Some(depth) = self.decor.shades.get(&block) {
@@ -235,7 +241,7 @@ impl Scene<'_> {
         }
         let names = blocks.iter().filter(|_| blocks.len() <= MAX_NAMED_BLOCKS).map(|&block| {
             let view = self.recording.block(block);
-            html!(<text class="far-name" x={(view.rect.x + 10).to_string()} y={(view.rect.y + 37).to_string()}>{&view.name}</text>)
+            html!(<text class="far-name" x={(view.rect.x + 10).to_string()} y={(view.rect.y + 37).to_string()}>{self.block_name(block)}</text>)
         });
         html! {
             <>

@@ -11,5 +11,6 @@ mod rows;
 
 pub use camera::{Camera, Viewport};
 pub use decor::{Decor, Mark, RibbonDecor, use_verb};
+pub(crate) use drawing::Drawing;
 pub use panes::{Graphs, Pane, Target};
 pub use rows::{token_class, value_of};

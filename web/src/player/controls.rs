@@ -22,6 +22,9 @@ pub struct ControlsProps {
     pub player: Player,
     pub on_play: Callback<PlayerAction>,
     pub pass: Option<AttrValue>,
+    /// Said in place of the summary of the pass.
+    #[prop_or_default]
+    pub summary: Option<String>,
 }
 
 #[component]
@@ -30,6 +33,7 @@ pub fn Controls(
         player,
         on_play,
         pass,
+        summary: given,
     }: &ControlsProps,
 ) -> Html {
     let frame = &player.frame;
@@ -39,7 +43,7 @@ pub fn Controls(
         .map_or("Result".to_owned(), |step| format!("{step} / {total}"));
     html! {
         <div class="controls">
-            {narration(frame, pass.as_deref())}
+            {narration(frame, || given.clone().unwrap_or_else(|| summary(&frame.recording, pass.as_deref())))}
             <Transport {done} {total} {position} playing={player.playing} speed={player.speed} dwell={player.dwell_milliseconds()} {on_play}>
                 <Ticks recording={&frame.recording}/>
             </Transport>
@@ -152,7 +156,7 @@ fn action_for_key(event: &KeyboardEvent) -> Option<PlayerAction> {
     })
 }
 
-fn narration(frame: &Frame, pass: Option<&str>) -> Html {
+fn narration(frame: &Frame, summary: impl Fn() -> String) -> Html {
     let step = frame.current();
     let (class, verdict) = match step.map(|step| step.outcome) {
         Some(Outcome::Rewrites) => ("rewrites", "Rewrites"),
@@ -164,7 +168,7 @@ fn narration(frame: &Frame, pass: Option<&str>) -> Html {
     html! {
         <div class={classes!("narration", class)}>
             <div class="step-kind"><b>{verdict}</b><span>{step.map(|step| step.phase.to_string())}</span></div>
-            <p role="status">{step.map_or_else(|| sentence(&summary(&frame.recording, pass)), |step| sentence(&step.sentence))}</p>
+            <p role="status">{step.map_or_else(|| sentence(&summary()), |step| sentence(&step.sentence))}</p>
         </div>
     }
 }

@@ -59,6 +59,9 @@ pub(super) fn view(props: &StagePanelProps) -> Html {
     let pass = props.pass.as_deref().unwrap_or_default();
     let verdict = match (walk.problem.severity, walk.side, &props.previous_pass) {
         (Severity::Warning, ..) => "Warning".to_owned(),
+        (_, side, _) if let Some(wording) = &props.wording => {
+            wording.verdicts[side as usize].clone()
+        }
         (_, Side::After, _) => format!("`{pass}` broke this function"),
         (_, Side::Before, None) => "The input is invalid".to_owned(),
         (_, Side::Before, Some(_)) => format!("Already invalid before `{pass}`"),

@@ -53,6 +53,19 @@ pub struct StagePanelProps {
     /// The user asks why an instruction is still there.
     #[prop_or_default]
     pub on_ask: Callback<Inst>,
+    #[prop_or_default]
+    pub wording: Option<Shared<Wording>>,
+    /// Where the camera goes while no step or problem draws it.
+    #[prop_or_default]
+    pub resting_focus: Option<Place>,
+}
+
+/// What to say where no pass of ours led from Before to After. Pairs are indexed by `Side`.
+pub struct Wording {
+    pub captions: [String; 2],
+    /// For a function that is first invalid on that side.
+    pub verdicts: [String; 2],
+    pub summary: String,
 }
 
 #[component]
@@ -84,6 +97,8 @@ pub fn StagePanel(props: &StagePanelProps) -> Html {
                 &decors[1],
             ),
         };
+        let wording = props.wording.as_ref();
+        let caption = wording.map_or(caption, |wording| wording.captions[side as usize].clone());
         Pane {
             title: title.into(),
             caption: caption.into(),
@@ -91,12 +106,11 @@ pub fn StagePanel(props: &StagePanelProps) -> Html {
             decor: decor.clone(),
         }
     };
-    let focus = walk.map_or((Side::After, frame.focus()), |walk| {
-        (walk.side, walk.focus(frame))
-    });
-    let focus = focus
-        .1
-        .map(|place| (focus.0, frame.listing_on(focus.0).row_near(place)));
+    let (side, place) = match walk {
+        Some(walk) => (walk.side, walk.focus(frame)),
+        None => (Side::After, frame.focus().or(props.resting_focus)),
+    };
+    let focus = place.map(|place| (side, frame.listing_on(side).row_near(place)));
     let travel = format!("--travel:{}ms", props.player.travel_milliseconds());
     html! {
         <div class={classes!("stage", frame.recording.has_tree.then_some("has-tree"))} style={travel}>
@@ -108,7 +122,8 @@ pub fn StagePanel(props: &StagePanelProps) -> Html {
                 {board::lists(frame, &props.on_select)}
             </div>
             {board::companions(frame)}
-            <Controls player={props.player.clone()} on_play={&props.on_play} pass={&props.pass}/>
+            <Controls player={props.player.clone()} on_play={&props.on_play} pass={&props.pass}
+                summary={props.wording.as_ref().map(|wording| wording.summary.clone())}/>
         </div>
     }
 }
@@ -123,20 +138,7 @@ fn after_caption(frame: &Frame, pass: Option<&str>) -> String {
 
 fn decor(props: &StagePanelProps, side: Side) -> Decor {
     let frame = &props.player.frame;
-    let mut decor = Decor {
-        barriers: props.mark_barriers,
-        ..Decor::default()
-    };
-    let selected = match side {
-        Side::Before => &props.inspection.before,
-        Side::After => &props.inspection.after,
-    };
-    selected
-        .iter()
-        .for_each(|selected| decor.add_selection(selected));
-    if side == Side::After {
-        decor.add_step(frame);
-    }
+    let mut decor = Decor::of(frame, side, &props.inspection, props.mark_barriers);
     match &props.walk {
         Some(walk) if walk.side == side || props.sides.len() == 1 => {
             decor.add_problem(&walk.problem, walk.position)

@@ -116,7 +116,7 @@ pub(super) fn inverse(edit: RowEdit) -> RowEdit {
     }
 }
 
-pub(super) fn destination(edit: RowEdit) -> Place {
+pub fn destination(edit: RowEdit) -> Place {
     match edit {
         RowEdit::Insert { at, .. } | RowEdit::Remove { at, .. } | RowEdit::Retext { at, .. } => at,
         RowEdit::Move { to, .. } => to,

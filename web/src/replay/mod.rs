@@ -1,5 +1,6 @@
 //! Replays a pass's steps, forward and back. Everything here follows from edits and cues alone.
 
+mod arriving;
 mod board;
 mod listing;
 mod motion;
@@ -15,7 +16,7 @@ use ossa::view::metrics::{CHAR_WIDTH, PADDING_BOTTOM, ROW_HEIGHT};
 use ossa::view::{BlockView, EdgeView, Line, Place, RowEdit, Slot, StageView, StepView};
 
 pub use board::{Board, Stretches};
-pub use listing::Listing;
+pub use listing::{Listing, destination};
 pub use motion::{Motion, Travel, TravelKind};
 
 use crate::Shared;
@@ -52,6 +53,8 @@ impl Recording {
                 let row = listing.apply(edit).row;
                 match edit {
                     RowEdit::Move { .. } => _ = first_moves.entry(row).or_insert(index),
+                    // Only the step that renumbers a log's snapshot edits rows and rewrites nothing.
+                    RowEdit::Retext { .. } if step.outcome == Outcome::Explores => {}
                     RowEdit::Retext { .. } => _ = first_retexts.entry(row).or_insert(index),
                     RowEdit::Insert { .. } | RowEdit::Remove { .. } => {}
                 }

@@ -113,6 +113,14 @@ const KEYS: &[(&str, &str)] = &[
         "+ - 0",
         "Zoom in, zoom out, fit; or pinch, or scroll with Ctrl",
     ),
+    (
+        "Enter Shift+Enter",
+        "In the graph's search, the next and the previous match",
+    ),
+    (
+        "[ ]",
+        "In a compiler log, the previous and the next snapshot",
+    ),
     ("Ctrl+Space", "In the editor, list the opcodes"),
     (
         "F8 Ctrl+Shift+M",
@@ -126,7 +134,7 @@ pub fn Help(props: &Props) -> Html {
     html! {
         <Dialog title="Keys and help" on_close={&props.on_close}>
             <p>{sentence("Paste what `swiftc -emit-silgen` or `-emit-sil` prints, add passes, and press Play. Nothing leaves your browser.")}</p>
-            <p>{"Click a value in a graph, or move the editor's caret onto it, to see its ownership, its uses and its lifetime."}</p>
+            <p>{"Click a value in a graph, or move the editor's caret onto it, to see its ownership, its uses and its lifetime. Click an opcode to ask why its instruction is still there."}</p>
             <dl class="keys">
                 for (keys, meaning) in KEYS {
                     <dt>for key in keys.split(' ') { <kbd>{key}</kbd> }</dt>

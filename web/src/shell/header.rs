@@ -21,6 +21,7 @@ enum Open {
     Functions,
     Drafts,
     Help,
+    Export,
 }
 
 #[derive(PartialEq, Properties)]
@@ -79,13 +80,17 @@ pub fn Header(props: &HeaderProps) -> Html {
                 {icon_button("Show or hide the editor", icons::SIDEBAR, props.on_toggle_editor.clone())}
                 {icon_button("Switch between light and dark", icons::THEME, Callback::from(|_| switch_theme()))}
                 {icon_button("Keys and help", icons::HELP, opens(Open::Help))}
-                <button class="outlined" onclick={move |_| lab.share()}>{"Share"}</button>
+                if !lab.log.is_shown {
+                    <button disabled={lab.state.shown_function().is_none()} onclick={opens(Open::Export)}>{"Export"}</button>
+                    <button class="outlined" onclick={move |_| lab.share()}>{"Share"}</button>
+                }
             </div>
             {match *open {
                 Some(Open::Gallery) => html!(<Gallery {on_close}/>),
                 Some(Open::Functions) => html!(<FunctionList {on_close}/>),
                 Some(Open::Drafts) => html!(<Drafts {on_close}/>),
                 Some(Open::Help) => html!(<Help {on_close}/>),
+                Some(Open::Export) => html!(<crate::export::PlaygroundExports {on_close}/>),
                 None => Html::default(),
             }}
         </header>

@@ -7,14 +7,57 @@ use yew::prelude::*;
 use super::Lab;
 use crate::graph::use_verb;
 use crate::replay::Frame;
-use crate::state::{Action, LaneAction, PlayerAction};
+use crate::state::{Action, Inspection, LaneAction, PlayerAction};
 use crate::widgets::{counted, icon_button, icons, ownership_class, sentence};
 
 const MAX_LISTED: usize = 60;
 
+/// A row to show, and its text in the editor.
+pub type Destination = (Row, Option<TextRange>);
+
 pub fn view(lab: &Lab) -> Option<Html> {
-    let lane = lab.state.lanes.first()?;
-    let value = lane.inspection.shown()?;
+    let dispatcher = lab.state.dispatcher();
+    let on_show = Callback::from(move |(row, source): Destination| {
+        dispatcher.dispatch(Action::InLane(0, LaneAction::ShowRow(row)));
+        source
+            .into_iter()
+            .for_each(|range| dispatcher.dispatch(Action::Reveal(range)));
+    });
+    draw(
+        &lab.state.lanes.first()?.inspection,
+        on_show,
+        lab.on(|_| Action::SelectValue(None)),
+        Some(lab),
+    )
+}
+
+/// For a function that is not in the editor, and so has no pipeline and no callees.
+pub fn panel(
+    inspection: &Inspection,
+    on_show: Callback<Destination>,
+    on_clear: Callback<MouseEvent>,
+) -> Option<Html> {
+    draw(inspection, on_show, on_clear, None)
+}
+
+fn draw(
+    inspection: &Inspection,
+    on_show: Callback<Destination>,
+    on_clear: Callback<MouseEvent>,
+    lab: Option<&Lab>,
+) -> Option<Html> {
+    let value = inspection.shown()?;
+    let player = lab.and_then(|lab| Some((lab, lab.state.lanes.first()?.player.as_ref()?)));
+    let mention = |verb: &str, row: Row, text: &str, source: Option<TextRange>| {
+        html! {
+            <li>
+                <button onclick={on_show.reform(move |_| (row, source))}><small>{verb}</small><code>{text}</code></button>
+                if let (Row::Inst(inst), Some(lab)) = (row, lab) {
+                    <button class="why" title="Why is this still here?" onclick={lab.on(move |_| Action::InLane(0, LaneAction::Ask(Some(inst))))}>{"Why?"}</button>
+                }
+            </li>
+        }
+    };
     let class = ownership_class(value.ownership);
     let lexical = value
         .is_lexical
@@ -25,39 +68,20 @@ pub fn view(lab: &Lab) -> Option<Html> {
                 <h2><code {class}>{&value.name}</code></h2>
                 <span class="badge">{class}</span>
                 if let Some(lexical) = lexical { <span class="badge">{lexical}</span> }
-                if lane.inspection.after.is_none() { <span class="badge">{"removed by the pass"}</span> }
+                if inspection.after.is_none() { <span class="badge">{"removed by the pass"}</span> }
                 <code class="sil-type" title={value.ty.clone()}>{value.ty.clone()}</code>
-                {icon_button("Clear the selection", icons::CLOSE, lab.on(|_| Action::SelectValue(None)))}
+                {icon_button("Clear the selection", icons::CLOSE, on_clear)}
             </div>
             <p>{sentence(&value.why_ownership)}{" "}{sentence(&value.why_lexical)}</p>
-            if let Some(callee) = &value.callee { {callee_button(lab, callee)} }
+            if let Some((lab, callee)) = lab.zip(value.callee.as_ref()) { {callee_button(lab, callee)} }
             <h3>{format!("Its definition and {}", counted(value.uses.len(), "use"))}</h3>
             <ul>
-                {mention(lab, "defines", value.definition, &value.definition_text, value.source)}
-                for user in value.uses.iter().take(MAX_LISTED) { {mention(lab, use_verb(user.kind), user.row, &user.text, user.source)} }
+                {mention("defines", value.definition, &value.definition_text, value.source)}
+                for user in value.uses.iter().take(MAX_LISTED) { {mention(use_verb(user.kind), user.row, &user.text, user.source)} }
             </ul>
-            {steps(lab, &lane.player.as_ref()?.frame, value)}
+            if let Some((lab, player)) = player { {steps(lab, &player.frame, value)} }
         </section>
     })
-}
-
-/// Leads to a row, in the graphs and in the editor.
-fn mention(lab: &Lab, verb: &str, row: Row, text: &str, source: Option<TextRange>) -> Html {
-    let dispatcher = lab.state.dispatcher();
-    let onclick = move |_| {
-        dispatcher.dispatch(Action::InLane(0, LaneAction::ShowRow(row)));
-        source
-            .into_iter()
-            .for_each(|range| dispatcher.dispatch(Action::Reveal(range)));
-    };
-    html! {
-        <li>
-            <button {onclick}><small>{verb}</small><code>{text}</code></button>
-            if let Row::Inst(inst) = row {
-                <button class="why" title="Why is this still here?" onclick={lab.on(move |_| Action::InLane(0, LaneAction::Ask(Some(inst))))}>{"Why?"}</button>
-            }
-        </li>
-    }
 }
 
 fn callee_button(lab: &Lab, callee: &Callee) -> Html {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use gloo::events::{EventListener, EventListenerOptions};
 use gloo::timers::callback::Timeout;
 use gloo::utils::{document, window};
-use ossa::permalink::Permalink;
+use ossa::permalink::{LinkError, Permalink};
 use ossa::settings::Settings;
 use ossa::view::SourceView;
 use serde_bytes::ByteBuf;
@@ -16,6 +16,7 @@ use yew::prelude::*;
 use crate::Shared;
 use crate::browser::{Keeper, LARGE_TEXT, Opened};
 use crate::examples::Example;
+use crate::log::{HeldLog, use_held_log};
 use crate::state::{Action, Notice, State};
 use crate::worker::requests::{GetCatalog, SetSource};
 use crate::worker::{Client, Packed, use_request};
@@ -39,6 +40,7 @@ impl Reducible for State {
 pub struct Lab {
     pub state: UseReducerHandle<State>,
     pub client: Client,
+    pub log: HeldLog,
     keeper: Shared<Keeper>,
 }
 
@@ -100,14 +102,17 @@ impl Lab {
     }
 
     pub fn open_file(&self, file: File) {
-        if file.size() > MAX_FILE_MEGABYTES * 1e6 {
-            return self.notify(Notice::Trouble(format!(
-                "`{}` is too large: the limit on file size is {MAX_FILE_MEGABYTES} MB.",
-                file.name()
-            )));
-        }
         let lab = self.clone();
         spawn_local(async move {
+            if lab.log.open_if_log(&lab, &file).await {
+                return;
+            }
+            if file.size() > MAX_FILE_MEGABYTES * 1e6 {
+                return lab.notify(Notice::Trouble(format!(
+                    "`{}` is too large: the limit on file size is {MAX_FILE_MEGABYTES} MB.",
+                    file.name()
+                )));
+            }
             match JsFuture::from(file.text())
                 .await
                 .ok()
@@ -127,8 +132,18 @@ impl Lab {
 
     /// Leaves a link in the address bar and on the clipboard.
     pub fn share(&self) {
-        let address = match self.keeper.share(&self.state) {
+        self.share_part(self.state.to_link(), "this step");
+    }
+
+    /// Shares a link that may hold less than the page does. The page stays as it is.
+    pub fn share_part(&self, link: Permalink, subject: &'static str) {
+        let address = match self.keeper.share(&self.state, link) {
             Ok(address) => address,
+            Err(error @ (LinkError::TooLong | LinkError::TooLarge)) if !self.log.is_shown => {
+                return self.notify(Notice::Trouble(format!(
+                    "{error} Under Export, choose “Share only this function”."
+                )));
+            }
             Err(error) => return self.notify(Notice::Trouble(error.to_string())),
         };
         let lab = self.clone();
@@ -143,7 +158,7 @@ impl Lab {
             } else {
                 "in the address bar"
             };
-            lab.notify(Notice::Done(format!("A link to this step is {place}.")));
+            lab.notify(Notice::Done(format!("A link to {subject} is {place}.")));
         });
     }
 
@@ -186,7 +201,9 @@ pub(super) fn use_new_lab() -> Lab {
             .for_each(|action| state.apply(action));
         state
     });
+    let log = use_held_log(&state.text);
     let lab = Lab {
+        log,
         state,
         client,
         keeper,

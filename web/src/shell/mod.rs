@@ -2,7 +2,7 @@
 
 mod dialogs;
 mod header;
-mod inspector;
+pub mod inspector;
 mod lab;
 mod lane;
 mod pipeline;
@@ -29,7 +29,11 @@ pub fn App() -> Html {
 #[component]
 fn Playground() -> Html {
     let lab = use_lab();
-    let shows_editor = use_state(|| true);
+    let shows_editor = use_state_eq(|| true);
+    use_effect_with(lab.log.is_shown, {
+        let shows_editor = shows_editor.setter();
+        move |shows_log| shows_editor.set(!shows_log)
+    });
     let on_toggle_editor = {
         let shows_editor = shows_editor.clone();
         Callback::from(move |_| shows_editor.set(!*shows_editor))
@@ -51,7 +55,10 @@ fn Playground() -> Html {
                 <splitter::Splitter/>
                 <div class="work">
                     {intro(&lab)}
-                    <div class="lanes">for index in 0..lab.state.lanes.len() { <lane::LaneView key={index} {index}/> }</div>
+                    <crate::log::LogPanel/>
+                    if !lab.log.is_shown {
+                        <div class="lanes">for index in 0..lab.state.lanes.len() { <lane::LaneView key={index} {index}/> }</div>
+                    }
                 </div>
             </main>
             {footer(&lab)}
@@ -80,7 +87,7 @@ fn footer(lab: &Lab) -> Html {
             </ul>
             {toggle("Deinit barriers", state.mark_barriers, lab.on(|_| Action::ToggleBarriers))}
             {toggle("Whole instructions", state.whole_instructions, lab.on(|_| Action::ToggleWholeInstructions))}
-            {toggle("Compare two pipelines", state.lanes.len() > 1, lab.on(|_| Action::ToggleComparison))}
+            if !lab.log.is_shown { {toggle("Compare two pipelines", state.lanes.len() > 1, lab.on(|_| Action::ToggleComparison))} }
         </footer>
     }
 }

@@ -1,6 +1,7 @@
 //! Everything the page remembers, and the one function that changes it. No Yew and no DOM.
 
 mod lane;
+mod pasted;
 mod player;
 #[cfg(test)]
 mod tests;
@@ -171,7 +172,9 @@ impl State {
             }
             Action::ReceiveCatalog(catalog) => self.catalog = Some(Shared::new(catalog)),
             Action::ReceiveSource(source) => {
-                (self.source, self.source_is_current) = (Some(Shared::new(source)), true);
+                let earlier = self.source.replace(Shared::new(source));
+                self.source_is_current = true;
+                self.follow_pasted(earlier.as_deref());
             }
             Action::Fail(reason) => self.failure = Some(reason),
             Action::Retry => (self.failure, self.retries) = (None, self.retries + 1),
