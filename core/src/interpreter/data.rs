@@ -174,6 +174,7 @@ plain_data! {
         pub name: String,
         /// `None` for what is not reference-counted.
         pub count: Option<u32>,
+        pub is_made_up: bool,
         pub is_freed: bool,
         pub is_deinitializing: bool,
         pub fields: Vec<FieldView>,

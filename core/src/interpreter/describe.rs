@@ -181,6 +181,7 @@ impl Machine {
             kind: object.kind,
             name: object.name.to_string(),
             count: object.count,
+            is_made_up: object.invented.is_some(),
             is_freed: object.life == Life::Freed,
             is_deinitializing: object.life == Life::Deinitializing,
             fields: slots

@@ -135,6 +135,15 @@ impl Machine {
         }
         let values = given.iter().map(|(_, value)| value.clone()).collect();
         self.report_exit(call, threw, Val::results(values)?, changed);
+        let is_deinit = call.closure_name.is_none() && destroys_self(self.module.func(self.entry));
+        if let Some(dying) = provided
+            .last()
+            .and_then(Val::referent)
+            .filter(|_| is_deinit)
+        {
+            owned.retain(|value| value.referent() != Some(dying));
+            self.free(dying)?;
+        }
         self.destroy_in_order(owned.into_iter());
         if call.closure_name.is_none() {
             self.offer_closures(&given, call.key, "the caller");
@@ -341,6 +350,12 @@ impl Machine {
         let aborts = self.choose_between(key, "the caller", ["resumes", "aborts"]);
         self.take_edge(at, aborts.into(), Vec::new())
     }
+}
+
+/// A `deinit` or ivar destroyer only borrows `self`, but leaves its caller nothing to do but free it.
+fn destroys_self(func: Func) -> bool {
+    let name = func.name();
+    name.starts_with('$') && (name.ends_with("fd") || name.ends_with("fE"))
 }
 
 fn is_indirect_error(signature: &Signature, index: usize) -> bool {

@@ -344,5 +344,8 @@ fn a_lowered_slot_makes_no_claim_on_what_was_moved_out_of_it() {
         end_access %4
         destroy_addr %0
         dealloc_stack %0";
-    check_rewrite(&function(body).replace("[ossa]", ""), expect!["the same (1 run, all choices)"]);
+    check_rewrite(
+        &function(body).replace("[ossa]", ""),
+        expect!["the same (1 run, all choices)"],
+    );
 }

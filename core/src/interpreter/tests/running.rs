@@ -475,20 +475,46 @@ fn seeking_back_shows_the_heap_as_it_was() {
 #[test]
 fn a_box_needs_a_value_only_if_that_has_a_lifetime() {
     let releasing = |ty| function(&format!("%0 = alloc_box ${{ var {ty} }}\ndestroy_value %0"));
-    check_run(&releasing("Int"), expect![[r#"
+    check_run(
+        &releasing("Int"),
+        expect![[r#"
         alloc box#1
-        return ()"#]]);
-    check_run(&releasing("C"), expect![[r#"
+        return ()"#]],
+    );
+    check_run(
+        &releasing("C"),
+        expect![[r#"
         alloc box#1
-        uninitialized memory: `box#1` holds no value here at `destroy_value %0`"#]]);
+        uninitialized memory: `box#1` holds no value here at `destroy_value %0`"#]],
+    );
 }
 
 #[test]
 fn an_undefined_callee_is_a_function_without_a_body() {
     let body = "%0 = apply undef() : $@convention(thin) () -> @owned C\ndestroy_value %0";
-    check_run(&function(body), expect![[r#"
+    check_run(
+        &function(body),
+        expect![[r#"
         call undef()
         alloc C#1
         deinit C#1
-        return ()"#]]);
+        return ()"#]],
+    );
+}
+
+#[test]
+fn a_deinit_can_run_on_its_own() {
+    let module = read(
+        "sil [ossa] @$s4main1CCfd : $@convention(method) (@guaranteed C) -> @owned Builtin.NativeObject {
+        bb0(%0 : @guaranteed $C):
+          %1 = ref_element_addr %0, #C.next
+          destroy_addr %1
+          %2 = unchecked_ref_cast %0 to $Builtin.NativeObject
+          %3 = unchecked_ownership_conversion %2, @guaranteed to @owned
+          return %3
+        }",
+    );
+    let deinit = module.function_named("$s4main1CCfd").unwrap();
+    let mut machine = Machine::new(module, deinit, Script::default(), FUEL);
+    assert_eq!(machine.run().ending, Ending::Finished);
 }
