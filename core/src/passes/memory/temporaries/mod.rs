@@ -140,6 +140,7 @@ fn plan(
     let name = || format!("{} is unchanged", func.value_name(temporary.source));
     trace.show(|| [temporary.ribbon(func, name(), change.unwrap_or(last_read))]);
     change.map_or(Ok(()), |inst| Err(Obstacle::SourceChanges(inst)))?;
+    overlap.check_lexical_tail()?;
     let plan = Plan {
         last_read,
         reuse: overlap.reuse_before_destroy()?,

@@ -63,6 +63,47 @@ impl<'a> Overlap<'a> {
         debug_values.iter().copied().filter(is_stale).collect()
     }
 
+    fn destroys(&self) -> Vec<Inst> {
+        (self
+            .func
+            .users_with(self.temporary.slot, Opcode::DestroyAddr))
+        .collect()
+    }
+
+    /// The instructions between the last read and any of `pending`.
+    fn above(&self, mut pending: Vec<Inst>) -> Vec<Inst> {
+        let func = self.func;
+        let (mut tail, mut seen) = (Vec::new(), FxHashSet::default());
+        while let Some(below) = pending.pop() {
+            let start = func
+                .previous(below)
+                .is_none()
+                .then(|| func.predecessors(func.block_of(below)));
+            let above = func
+                .previous(below)
+                .into_iter()
+                .chain(start.into_iter().flatten().filter_map(|it| func.last(it)));
+            for inst in above.filter(|&inst| inst != self.last_read && seen.insert(inst)) {
+                tail.push(inst);
+                pending.push(inst);
+            }
+        }
+        tail
+    }
+
+    /// A lexical copy keeps its value alive past barriers even after the source has let go of it.
+    pub fn check_lexical_tail(&self) -> Result<(), Obstacle> {
+        let (func, slot) = (self.func, self.temporary.slot);
+        if self.temporary.takes || func.is_marked_lexical(slot) != Some(true) {
+            return Ok(());
+        }
+        let mut barriers = self.above(self.destroys());
+        barriers.retain(|&inst| func.deinit_barrier(inst).is_some());
+        let mut spanned = self.above(barriers.clone()).into_iter().chain(barriers);
+        let change = spanned.find(|&inst| self.source.may_be_written_by(inst));
+        change.map_or(Ok(()), |inst| Err(Obstacle::OutlivesSource(inst)))
+    }
+
     /// What reuses the source before a value that was moved out of it is destroyed.
     /// The destroy must then move up to the last read.
     pub fn reuse_before_destroy(&self) -> Result<Option<Inst>, Obstacle> {
@@ -75,24 +116,7 @@ impl<'a> Overlap<'a> {
         if !temporary.takes || func.opcode(last_read) == Opcode::DestroyAddr {
             return Ok(None);
         }
-        let (mut tail, mut seen) = (Vec::new(), FxHashSet::default());
-        let mut pending: Vec<_> = func
-            .users_with(temporary.slot, Opcode::DestroyAddr)
-            .collect();
-        while let Some(below) = pending.pop() {
-            let start = func
-                .previous(below)
-                .is_none()
-                .then(|| func.predecessors(func.block_of(below)));
-            let above = func
-                .previous(below)
-                .into_iter()
-                .chain(start.into_iter().flatten().filter_map(|it| func.last(it)));
-            for inst in above.filter(|&inst| inst != last_read && seen.insert(inst)) {
-                tail.push(inst);
-                pending.push(inst);
-            }
-        }
+        let tail = self.above(self.destroys());
         let Some(&reuse) = tail
             .iter()
             .rfind(|&&inst| self.source.may_be_written_by(inst))

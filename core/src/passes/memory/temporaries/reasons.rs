@@ -17,6 +17,7 @@ pub enum Obstacle {
     UsedEarlier(Inst),
     HiddenDestroy,
     SourceChanges(Inst),
+    OutlivesSource(Inst),
     AccessEnds {
         end: Inst,
         blocker: Inst,
@@ -43,6 +44,7 @@ impl Obstacle {
             | OtherBlock(inst)
             | UsedEarlier(inst)
             | SourceChanges(inst)
+            | OutlivesSource(inst)
             | FixedDeinit(inst)
             | Barrier { barrier: inst, .. }
             | AccessEnds { blocker: inst, .. } => Some(inst),
@@ -58,6 +60,10 @@ impl Obstacle {
             }
             Self::SourceNotLexical => format!(
                 "it is lexical and {source} is not, so the value could then die before a deinit barrier"
+            ),
+            Self::OutlivesSource(change) => format!(
+                "it is lexical, and {} may change {source}, so the value could then die before a deinit barrier",
+                inst(change)
             ),
             Self::Written(user) => format!(
                 "{} may write to it, which must not change {source}",

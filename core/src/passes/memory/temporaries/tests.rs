@@ -349,6 +349,22 @@ fn a_lexical_copy_needs_a_lexical_source() {
 }
 
 #[test]
+fn a_lexical_copy_outlives_a_source_that_changes_above_a_barrier() {
+    let sil = function(
+        "@inout C",
+        "bb0(%x : $*C):
+          %new = call @make()
+          %t = alloc_stack [lexical] $C
+          copy_addr %x to [init] %t
+          store %new to [assign] %x
+          call @barrier()
+          destroy_addr %t
+          dealloc_stack %t",
+    );
+    check_declines(PASS, &sil, "could then die before a deinit barrier");
+}
+
+#[test]
 fn declines_a_changed_source() {
     let sil = function(
         "@inout C",
