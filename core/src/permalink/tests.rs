@@ -15,6 +15,11 @@ fn full_link() -> Permalink {
             settings,
             stage: 1,
             step: Some(0),
+            run: Run {
+                is_open: true,
+                step: 3,
+                ..Run::default()
+            },
         },
         selection: Some("%0".into()),
         whole_instructions: true,
