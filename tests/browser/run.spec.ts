@@ -168,8 +168,19 @@ test("unoptimized text is checked against lowered text, and a broken one is loca
   await expect(verdict(page)).toContainText("same");
   await lab.press("Other text");
   await page.getByRole("dialog").getByRole("textbox").fill(program("destroy_value %"));
-  await page.keyboard.press("Escape");
+  await lab.press("Close");
   await expect(lab.alert).toContainText("The other text cannot be read. Line 8");
+});
+
+test("all functions are checked at once, and one that differs opens", async ({ lab, page }) => {
+  const second = (body: string): string => `sil [ossa] @g : $@convention(thin) (@owned C) -> () {\nbb0(%c : @owned $C):\n${body}\n%r = tuple ()\nreturn %r\n}\n`;
+  await openRun(lab, linkTo(program("destroy_value %a") + second(""), [], { function: "f" }));
+  await compareWith(lab, program("destroy_value %a") + second("destroy_value %c"));
+  await lab.press("All functions");
+  const answers = page.getByRole("dialog").locator(".check-badge");
+  await expect(answers).toHaveText(["same", "different"]);
+  await answers.last().click();
+  await expect(lab.narration).toContainText("Leak: C#1 is never released");
 });
 
 test("every function of a compiler's output runs to some end", async ({ lab, page }) => {

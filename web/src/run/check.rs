@@ -26,6 +26,11 @@ fn look(answer: Answer) -> (&'static str, &'static str, &'static str) {
     }
 }
 
+pub(super) fn answer_label(answer: Answer) -> Html {
+    let (class, sign, words) = look(answer);
+    html!(<strong class={classes!("check-badge", class)}>{icon(sign)}{words}</strong>)
+}
+
 #[derive(PartialEq, Properties)]
 pub struct CheckerProps {
     pub on_ready: Callback<Option<Client>>,
@@ -45,7 +50,7 @@ pub fn Checker(props: &CheckerProps) -> Html {
 }
 
 #[derive(Clone, PartialEq)]
-enum Progress {
+pub(super) enum Progress {
     Checking,
     /// There is only one version.
     Needless,
@@ -54,7 +59,7 @@ enum Progress {
 
 /// An answer about another text or pipeline is never shown.
 #[hook]
-fn use_check(checker: &Client, subject: Option<Subject>) -> Progress {
+pub(super) fn use_check(checker: &Client, subject: Option<Subject>) -> Progress {
     let latest = use_state(|| (None, Progress::Checking));
     let (setter, asked) = (latest.setter(), subject.clone());
     let request = |subject: &Option<Subject>| subject.clone().map(|(_, pairing)| Check(pairing));
@@ -79,7 +84,7 @@ fn use_check(checker: &Client, subject: Option<Subject>) -> Progress {
     }
 }
 
-fn show(run: &mut Run, finding: &Finding) {
+pub(super) fn show(run: &mut Run, finding: &Finding) {
     (run.version, run.step, run.picks) = (Version::After, finding.step, finding.picks.clone());
 }
 
@@ -146,7 +151,6 @@ pub(super) fn Verdict(props: &VerdictProps) -> Html {
             return html!(<p class="verdict">{"Add a pass, or compare with another text, to check behaviour."}</p>);
         }
     };
-    let (class, sign, words) = look(view.answer);
     let item = |finding: &Finding| {
         let shown = finding.clone();
         let label = if view.answer == Answer::Different {
@@ -159,7 +163,7 @@ pub(super) fn Verdict(props: &VerdictProps) -> Html {
     };
     html! {
         <div class="verdict" role="group" aria-label="Behaviour check">
-            <strong class={classes!("check-badge", class)}>{icon(sign)}{words}</strong>
+            {answer_label(view.answer)}
             <ul tabindex="0">
                 <>{for view.findings.iter().map(item)}</>
                 <li class="coverage">{sentence(&view.coverage)}</li>

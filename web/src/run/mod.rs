@@ -6,6 +6,7 @@ mod graph;
 mod memory;
 mod original;
 pub mod requests;
+mod survey;
 mod timelines;
 mod transport;
 
@@ -236,7 +237,21 @@ pub fn RunPanel(props: &RunPanelProps) -> Html {
         let light = lab.on(move |line| Action::InLane(lane, LaneAction::LightLine(line)));
         move |&line| light.emit(line)
     });
-    let comparison = html!(<original::Comparison steering={steering.clone()}/>);
+    let has_passes = lab
+        .state
+        .query(lane)
+        .is_some_and(|query| !query.settings.passes.is_empty());
+    let compared = subject
+        .clone()
+        .filter(|(_, pairing)| has_passes || pairing.original.is_some());
+    let comparison = html! {
+        <div class="comparison">
+            if let Some((subject, checker)) = compared.filter(|(source, _)| source.functions.len() > 1).zip(props.checker.clone()) {
+                <survey::Survey {subject} {checker} steering={steering.clone()}/>
+            }
+            <original::Comparison steering={steering.clone()} {has_passes}/>
+        </div>
+    };
     let scene = match shown {
         Some(Ok(scene)) => scene,
         Some(Err(why)) => {

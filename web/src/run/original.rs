@@ -9,7 +9,11 @@ use crate::editor::Editor;
 use crate::shell::use_lab;
 use crate::widgets::{Dialog, Select, sentence};
 
-const CHOICES: [(Against, &str); 3] = [
+const WITHOUT_PASSES: &[(Against, &str)] = &[
+    (Against::Pass, "No comparison"),
+    (Against::Text, "With another text…"),
+];
+const WITH_PASSES: &[(Against, &str)] = &[
     (Against::Pass, "Across this pass"),
     (Against::Pipeline, "Across all passes"),
     (Against::Text, "With another text…"),
@@ -20,10 +24,21 @@ const ADVICE: &str = "This text is Before, and the editor's is After; no pass ru
 #[derive(PartialEq, Properties)]
 pub struct ComparisonProps {
     pub steering: Steering,
+    pub has_passes: bool,
 }
 
 #[component]
-pub fn Comparison(ComparisonProps { steering }: &ComparisonProps) -> Html {
+pub fn Comparison(
+    ComparisonProps {
+        steering,
+        has_passes,
+    }: &ComparisonProps,
+) -> Html {
+    let choices = if *has_passes {
+        WITH_PASSES
+    } else {
+        WITHOUT_PASSES
+    };
     let lab = use_lab();
     let draft = use_state(|| None::<Shared<String>>);
     let kept = steering.run.original.clone();
@@ -41,7 +56,7 @@ pub fn Comparison(ComparisonProps { steering }: &ComparisonProps) -> Html {
             edit.clone(),
             steering.on(|run, against| run.against = against),
         );
-        move |index: usize| match CHOICES[index].0 {
+        move |index: usize| match choices[index].0 {
             Against::Text => edit.emit(()),
             other => choose.emit(other),
         }
@@ -61,12 +76,12 @@ pub fn Comparison(ComparisonProps { steering }: &ComparisonProps) -> Html {
     });
     let present = lab.state.text.clone();
     html! {
-        <div class="comparison">
+        <>
             if steering.run.against == Against::Text {
                 <button class="outlined" onclick={edit.reform(|_| ())}>{"Other text"}</button>
             }
-            <Select label="Compare" options={CHOICES.map(|(_, name)| name.to_owned()).to_vec()} {on_select}
-                selected={CHOICES.iter().position(|&(against, _)| against == steering.run.against)}/>
+            <Select label="Compare" options={choices.iter().map(|&(_, name)| name.to_owned()).collect::<Vec<_>>()} {on_select}
+                selected={choices.iter().position(|&(against, _)| against == steering.run.against).unwrap_or(0)}/>
             if let Some(text) = &*draft {
                 <Dialog title="Compare with another text" class="wide other-text" on_close={&on_close}>
                     <p>{sentence(ADVICE)}</p>
@@ -77,6 +92,6 @@ pub fn Comparison(ComparisonProps { steering }: &ComparisonProps) -> Html {
                     </div>
                 </Dialog>
             }
-        </div>
+        </>
     }
 }

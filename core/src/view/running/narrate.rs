@@ -82,7 +82,10 @@ fn tell(machine: &Machine, event: &Event, all: &[Event]) -> Option<String> {
             .map_or(rest.into(), |id| machine.view_of(id).name),
     );
     Some(match event.kind {
-        EventKind::Alloc => format!("{name} is made"),
+        EventKind::Alloc if machine.view_of(event.object?).is_made_up => {
+            format!("{name} is made up")
+        }
+        EventKind::Alloc => format!("{name} is allocated"),
         EventKind::Call => format!("calls {name}"),
         EventKind::Deinit if event.object.is_none() => format!("{name} is destroyed"),
         EventKind::Deinit => format!("{name} loses its last reference and dies"),

@@ -60,7 +60,10 @@ impl Entry {
         let text = event.text.strip_prefix("call ").unwrap_or(&event.text);
         let callee = text.split('(').next().unwrap_or(text);
         let (sort, label) = match (event.kind, identity) {
-            (EventKind::Alloc, Some(id)) => (Sort::Birth(id), "made"),
+            (EventKind::Alloc, Some(id)) if object.as_ref()?.is_made_up => {
+                (Sort::Birth(id), "made up")
+            }
+            (EventKind::Alloc, Some(id)) => (Sort::Birth(id), "alloc"),
             (EventKind::Deinit, Some(id)) => (Sort::Death(id), "deinit"),
             (EventKind::Free, Some(id)) if !is_instance => (Sort::Death(id), "freed"),
             (EventKind::WeakLoad, Some(id)) => (Sort::WeakRead(id), "weak: alive"),
