@@ -98,7 +98,10 @@ impl Memory<'_> {
     /// Swift asks only the fields, and so misses a noncopyable struct whose fields are all trivial.
     fn has_owned_field(&self, cell: Cell) -> bool {
         let (func, types) = (self.verifier.func, self.verifier.func.types());
-        let fields = types.field_types(types.object(func.ty(cell.address)));
+        let ty = types.object(func.ty(cell.address));
+        let fields = types
+            .field_types(ty)
+            .filter(|_| func.facts(ty).copyable == Some(false));
         fields.is_none_or(|fields| {
             fields
                 .iter()

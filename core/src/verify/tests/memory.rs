@@ -383,3 +383,8 @@ fn a_noncopyable_struct_of_trivial_fields_left_in_memory_is_a_warning() {
         "#]],
     );
 }
+
+#[test]
+fn a_generic_parameter_hides_a_struct_of_its_name() {
+    rejects("<Int> (@in Int) -> ()", "bb0(%0 : $*Int):\n done", "leaks");
+}
