@@ -220,8 +220,7 @@ bb3:
                = note: in `f`, on the path bb0 → bb2 → bb3
             help: Add `destroy_value %0` in `bb2`
                |
-             8 ~   destroy_value %0
-             9 ~   br bb3
+             8 +   destroy_value %0
                |"#]]
         .assert_eq(&rendered(&ossa::syntax::parse(LEAK).module, None));
     }
