@@ -3,7 +3,7 @@
 //! Frames stand on the left and objects on the right, each in the order of its making, so that
 //! nothing changes place while a run plays. Measures are in `em`, and match the stylesheet.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 
 use ossa::interpreter::{EdgeKind, FieldView, ObjectId, ObjectKind};
 use ossa::ir::Ownership;
@@ -21,7 +21,7 @@ const WIDTH: f64 = 30.5;
 const HEAD_LENGTH: f64 = 0.6;
 const SHOWN_FIELDS: usize = 8;
 
-/// Each has a line style of its own, as well as a colour.
+/// Each has a line style of its own, as well as a colour. Earlier ones are drawn on top.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Look {
     Strong,
@@ -118,7 +118,7 @@ pub fn view(scene: &Scene, on_visit: &Callback<Spot>) -> Html {
                 }),
         );
     }
-    let (arrows, looks) = arrows(&tails, &heads);
+    let arrows = arrows(&tails, &heads);
     let height = frame_tops
         .iter()
         .chain(&object_tops)
@@ -141,10 +141,12 @@ pub fn view(scene: &Scene, on_visit: &Callback<Spot>) -> Html {
                 <ol aria-label="Heap">
                     if moment.objects.is_empty() { <li class="nothing">{"empty"}</li> } else { {for moment.objects.iter().map(object_box)} }
                 </ol>
-                <svg viewBox={format!("0 0 {WIDTH} {height:.2}")} style={format!("height:{height:.2}em")} aria-hidden="true">{arrows}</svg>
+                <svg viewBox={format!("0 0 {WIDTH} {height:.2}")} style={format!("height:{height:.2}em")} aria-hidden="true">
+                    {for arrows.values().rev().flatten().cloned()}
+                </svg>
             </div>
             <ul class="arrow-key" aria-hidden="true">
-                for look in looks {
+                for look in arrows.keys() {
                     <li><svg viewBox="0 0 2.4 1">{look.draw("M0 .5H1.8".into(), (2.4, 0.5), 1.0)}</svg>{look.name()}</li>
                 }
             </ul>
@@ -153,8 +155,8 @@ pub fn view(scene: &Scene, on_visit: &Callback<Spot>) -> Html {
 }
 
 /// References from frames cross the gap; those between objects swing round the right side.
-fn arrows(tails: &[Tail], heads: &HashMap<ObjectId, (f64, bool)>) -> (Vec<Html>, BTreeSet<Look>) {
-    let (mut drawn, mut looks) = (Vec::new(), BTreeSet::new());
+fn arrows(tails: &[Tail], heads: &HashMap<ObjectId, (f64, bool)>) -> BTreeMap<Look, Vec<Html>> {
+    let mut drawn = BTreeMap::<_, Vec<_>>::new();
     for tail in tails {
         for &(kind, target) in tail.field.edges.iter().take(SHOWN_FIELDS) {
             let Some(&(to, is_freed)) = heads.get(&target) else {
@@ -188,11 +190,13 @@ fn arrows(tails: &[Tail], heads: &HashMap<ObjectId, (f64, bool)>) -> (Vec<Html>,
             let line = format!(
                 "M{start} {from:.2}C{bend:.2} {from:.2} {bend:.2} {to:.2} {neck:.2} {to:.2}"
             );
-            drawn.push(look.draw(line, (end, to), direction));
-            looks.insert(look);
+            drawn
+                .entry(look)
+                .or_default()
+                .push(look.draw(line, (end, to), direction));
         }
     }
-    (drawn, looks)
+    drawn
 }
 
 fn field_row(name: &str, class: &'static str, text: &str) -> Html {

@@ -2,6 +2,7 @@
 
 mod check;
 mod choices;
+mod following;
 mod graph;
 mod memory;
 mod original;
@@ -237,6 +238,11 @@ pub fn RunPanel(props: &RunPanelProps) -> Html {
         let light = lab.on(move |line| Action::InLane(lane, LaneAction::LightLine(line)));
         move |&line| light.emit(line)
     });
+    let shown_scene = shown.clone().and_then(Result::ok);
+    let side = following::use_following(
+        ".touched, .memory:not(:has(.touched)) .frame:last-child",
+        shown_scene,
+    );
     let has_passes = lab
         .state
         .query(lane)
@@ -266,7 +272,7 @@ pub fn RunPanel(props: &RunPanelProps) -> Html {
         <div class="stage run" aria-busy={(!is_settled).to_string()}>
             <div class="run-main">
                 <graph::RunGraph scene={&scene} document={lab.state.document} mark_barriers={lab.state.mark_barriers}/>
-                <div class="run-side" tabindex="0" role="group" aria-label="The machine">
+                <div class="run-side" ref={side} tabindex="0" role="group" aria-label="The machine">
                     {choices::view(&scene.run.view, &steering)}
                     {memory::view(&scene, &on_visit)}
                 </div>

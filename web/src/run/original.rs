@@ -85,7 +85,10 @@ pub fn Comparison(
             if let Some(text) = &*draft {
                 <Dialog title="Compare with another text" class="wide other-text" on_close={&on_close}>
                     <p>{sentence(ADVICE)}</p>
-                    <Editor label="Other text" {text} on_change={&set_draft} catalog={&lab.state.catalog}/>
+                    // A file dropped here is for this editor, and not a new text for the page.
+                    <div ondrop={|event: DragEvent| event.stop_propagation()}>
+                        <Editor label="Other text" {text} on_change={&set_draft} catalog={&lab.state.catalog}/>
+                    </div>
                     <div class="other-text-tools">
                         <button class="outlined" onclick={set_draft.reform(move |_| present.clone())}>{"Copy the editor's text here"}</button>
                         <button class="primary" onclick={on_close.reform(|_| ())}>{"Check"}</button>

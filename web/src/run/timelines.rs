@@ -2,10 +2,10 @@
 
 use ossa::interpreter::EventKind;
 use ossa::view::running::{Cell, Course, Lifetime, Version};
-use web_sys::Element;
 use yew::prelude::*;
 
 use super::Answered;
+use super::following::use_following;
 use crate::Shared;
 
 #[derive(PartialEq, Properties)]
@@ -19,17 +19,12 @@ pub struct TimelinesProps {
 #[component]
 pub fn Timelines(props: &TimelinesProps) -> Html {
     let view = &props.run.view;
-    let node = use_node_ref();
     let cells = &view.course(props.version).cells;
     let reached = cells
         .iter()
         .rfind(|cell| cell.step <= props.step)
         .map(|cell| cell.column);
-    use_effect_with((node.clone(), reached, props.version), |(node, ..)| {
-        node.cast::<Element>()
-            .into_iter()
-            .for_each(|scroller| keep_in_view(&scroller))
-    });
+    let node = use_following(".latest", (props.run.clone(), reached, props.version));
     let band = |version, name: &'static str, course| {
         Band {
             props,
@@ -55,21 +50,6 @@ pub fn Timelines(props: &TimelinesProps) -> Html {
     }
 }
 
-/// Scrolls sideways only, for `scrollIntoView` would also move the page of a phone.
-fn keep_in_view(scroller: &Element) {
-    let Ok(Some(current)) = scroller.query_selector(".latest") else {
-        return;
-    };
-    let (outer, inner) = (
-        scroller.get_bounding_client_rect(),
-        current.get_bounding_client_rect(),
-    );
-    if inner.left() < outer.left() + outer.width() / 4.0 || inner.right() > outer.right() {
-        let offset = inner.left() - outer.left() - outer.width() / 2.0;
-        scroller.set_scroll_left(scroller.scroll_left() + offset as i32);
-    }
-}
-
 struct Band<'a> {
     props: &'a TimelinesProps,
     version: Version,
@@ -80,8 +60,8 @@ struct Band<'a> {
 }
 
 /// The grid's first column holds names, and a band's first row its calls.
-fn area(lifetime: Option<usize>, from: usize, to: usize) -> String {
-    let row = lifetime.map_or(1, |index| index + 2);
+fn area(lifetime: Option<&Lifetime>, from: usize, to: usize) -> String {
+    let row = lifetime.map_or(1, |lifetime| lifetime.row + 2);
     format!("grid-area:{row}/{}/auto/{}", from + 2, to + 3)
 }
 
@@ -108,28 +88,30 @@ impl Band<'_> {
             .filter(|cell| cell.kind == Some(EventKind::Call));
         html! {
             <div class={classes!("band", self.is_stepped().then_some("stepped"))} role="group" aria-label={format!("{} timeline", self.name)}
-                style={format!("--rows:{}", course.lifetimes.len() + 1)}>
+                style={format!("--rows:{}", course.lifetimes.iter().map(|lifetime| lifetime.row + 2).max().unwrap_or(1))}>
                 <div class="band-name">
                     <button aria-pressed={self.is_stepped().to_string()} title="Step through this version"
                         onclick={self.props.on_go.reform(move |_| (version, step))}>{self.name}</button>
                 </div>
                 for cell in calls { <div class="call-line" style={format!("grid-column:{}", cell.column + 2)}/> }
-                for (index, lifetime) in course.lifetimes.iter().enumerate() { {self.bar(index, lifetime)} }
+                for lifetime in &course.lifetimes { {self.bar(lifetime)} }
                 for cell in &course.cells { {self.event(cell)} }
             </div>
         }
     }
 
-    fn bar(&self, index: usize, lifetime: &Lifetime) -> Html {
+    fn bar(&self, lifetime: &Lifetime) -> Html {
         let end = lifetime.to.unwrap_or(self.props.run.view.columns);
         let shift = lifetime.moved_from.map(|old| match old > end {
-            true => ("earlier", area(Some(index), end + 1, old)),
-            false => ("later", area(Some(index), old, end - 1)),
+            true => ("earlier", area(Some(lifetime), end + 1, old)),
+            false => ("later", area(Some(lifetime), old, end - 1)),
         });
         html! {
             <>
-                <code class="life-name" style={format!("grid-row:{}", index + 2)} title={lifetime.name.clone()}>{&lifetime.name}</code>
-                <div class="life" style={area(Some(index), lifetime.from, end)}/>
+                if !self.props.run.view.shares_rows {
+                    <code class="life-name" style={format!("grid-row:{}", lifetime.row + 2)} title={lifetime.name.clone()}>{&lifetime.name}</code>
+                }
+                <div class="life" title={lifetime.name.clone()} style={area(Some(lifetime), lifetime.from, end)}/>
                 if let Some((word, style)) = shift { <div class={classes!("shift", word)} {style}><span>{word}</span></div> }
             </>
         }
@@ -151,16 +133,20 @@ impl Band<'_> {
             cell.in_deinit.then_some("in-deinit"),
             (self.is_stepped() && Some(cell.column) == self.reached).then_some("latest"),
         );
-        let title = match (cell.kind, cell.lifetime) {
+        let lifetime = cell.lifetime.map(|index| &self.course.lifetimes[index]);
+        let title = match (cell.kind, lifetime) {
             (None, _) => self.course.message.replace('`', ""),
-            (_, Some(index)) => format!("{}: {}", self.course.lifetimes[index].name, cell.label),
+            (_, Some(lifetime)) => format!("{}: {}", lifetime.name, cell.label),
             _ if cell.in_deinit => format!("{}, called in a deinit", cell.label),
             _ => cell.label.clone(),
         };
         let place = (self.version, cell.step);
         html! {
-            <button {class} style={area(cell.lifetime, cell.column, cell.column)} aria-label={title.clone()} {title}
-                onclick={self.props.on_go.reform(move |_| place)}>{&cell.label}</button>
+            <button {class} style={area(lifetime, cell.column, cell.column)} aria-label={title.clone()} {title}
+                onclick={self.props.on_go.reform(move |_| place)}>
+                {&cell.label}
+                if let Some(lifetime) = lifetime.filter(|_| self.props.run.view.shares_rows) { <code>{&lifetime.name}</code> }
+            </button>
         }
     }
 }

@@ -70,6 +70,8 @@ run_data! {
         pub hidden_choices: usize,
         /// Of the timelines, which share them.
         pub columns: usize,
+        /// A row of the timelines may hold several objects, one after another.
+        pub shares_rows: bool,
         /// The timelines leave out later events, or some objects.
         pub is_abridged: bool,
     }
@@ -106,10 +108,11 @@ run_data! {
     /// In columns.
     pub struct Lifetime {
         pub name: String,
+        pub row: usize,
         pub from: usize,
         /// `None` if it outlives the run.
         pub to: Option<usize>,
-        /// In After: where it ended in Before, if something happens between the two ends.
+        /// In After: where it ended in Before, if that is another column.
         pub moved_from: Option<usize>,
     }
 

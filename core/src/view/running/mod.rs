@@ -3,6 +3,7 @@
 mod data;
 mod moment;
 mod narrate;
+mod rows;
 mod steer;
 #[cfg(test)]
 mod tests;
@@ -152,6 +153,7 @@ impl Runner {
             before: timelines.before,
             after: timelines.after,
             columns: timelines.columns,
+            shares_rows: timelines.shares_rows,
             is_abridged: timelines.is_abridged,
         })
     }

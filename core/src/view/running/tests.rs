@@ -119,6 +119,15 @@ fn the_deinit_moves_and_not_the_call_that_it_crosses() {
 }
 
 #[test]
+fn many_objects_share_rows_where_their_lives_do_not_overlap() {
+    let brief = (0..9).map(|n| format!("%t{n} = alloc_ref $C; destroy_value %t{n}; "));
+    let run = Bench::new(None, &(brief.collect::<String>() + "destroy_value %a")).run();
+    let rows = run.after.lifetimes.iter().map(|lifetime| lifetime.row);
+    assert_eq!(rows.collect::<Vec<_>>(), [0, 1, 1, 1, 1, 1, 1, 1, 1, 1]);
+    assert!(run.shares_rows && !run.is_abridged);
+}
+
+#[test]
 fn a_counterexample_plays_from_its_picks() {
     let branching = |taken| {
         format!(

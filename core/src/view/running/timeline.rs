@@ -3,23 +3,23 @@
 //! Calls are matched first, and deinits only between them. So it is the deinit that is seen to
 //! move, and never the call that it crossed.
 
-use std::collections::BTreeMap;
-
 use indexmap::IndexMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 
 use super::narrate::shortened;
+use super::rows::{self, Span};
 use super::{Cell, Course, Lifetime};
 use crate::interpreter::{Ending, Event, EventKind, Fault, Key, Machine, ObjectKind};
 
 const MAX_EVENTS: usize = 300;
-const MAX_LIFETIMES: usize = 12;
 const MAX_LABEL_CHARACTERS: usize = 40;
 
 pub struct Timelines {
     pub before: Option<Course>,
     pub after: Course,
     pub columns: usize,
+    pub shares_rows: bool,
     pub is_abridged: bool,
 }
 
@@ -197,13 +197,40 @@ fn assign_columns(old: &mut [Entry], new: &mut [Entry]) -> usize {
     column
 }
 
-fn lifetimes(entries: &[Entry]) -> IndexMap<Identity, Lifetime> {
+/// Every object of either run, with the columns that it needs in both.
+fn spans(runs: [&[Entry]; 2]) -> IndexMap<Identity, Span> {
+    let mut spans = IndexMap::new();
+    for entries in runs {
+        let mut alive = FxHashSet::default();
+        for entry in entries {
+            let Some(id) = entry.identity() else { continue };
+            let column = entry.cell.column;
+            let span = spans.entry(id.clone()).or_insert(Span {
+                from: column,
+                to: column,
+                differs: false,
+            });
+            (span.from, span.to) = (span.from.min(column), span.to.max(column));
+            span.differs |= entry.cell.differs;
+            match entry.sort {
+                Sort::Birth(_) => _ = alive.insert(id),
+                Sort::Death(_) => _ = alive.remove(id),
+                _ => {}
+            }
+        }
+        alive.into_iter().for_each(|id| spans[id].to = usize::MAX);
+    }
+    spans
+}
+
+fn lifetimes(entries: &[Entry], rows: &FxHashMap<Identity, usize>) -> IndexMap<Identity, Lifetime> {
     let mut found = IndexMap::new();
     for entry in entries {
         match &entry.sort {
-            Sort::Birth(id) => {
+            Sort::Birth(id) if rows.contains_key(id) => {
                 found.entry(id.clone()).or_insert(Lifetime {
                     name: entry.name.clone(),
+                    row: rows[id],
                     from: entry.cell.column,
                     to: None,
                     moved_from: None,
@@ -220,55 +247,43 @@ fn lifetimes(entries: &[Entry]) -> IndexMap<Identity, Lifetime> {
     found
 }
 
+fn course(machine: &Machine, entries: Vec<Entry>, lives: IndexMap<Identity, Lifetime>) -> Course {
+    let cells = entries.into_iter().filter_map(|entry| {
+        let lifetime = match entry.identity() {
+            Some(id) => Some(lives.get_index_of(id)?),
+            None => None,
+        };
+        Some(Cell {
+            lifetime,
+            ..entry.cell
+        })
+    });
+    let outcome = machine.outcome().expect("the run has ended");
+    Course {
+        steps: machine.steps(),
+        ending: outcome.ending,
+        message: outcome.message.clone(),
+        cells: cells.collect(),
+        lifetimes: lives.into_values().collect(),
+    }
+}
+
 pub fn align(before: Option<&Machine>, after: &Machine) -> Timelines {
     let (mut old, is_old_cut) = entries(before.unwrap_or(after));
     let (mut new, is_new_cut) = entries(after);
     let columns = assign_columns(&mut old, &mut new);
-    let (old_lives, mut new_lives) = (lifetimes(&old), lifetimes(&new));
+    let spans = spans([&old, &new]);
+    let rows = rows::assign(&spans);
+    let (old_lives, mut new_lives) = (lifetimes(&old, &rows), lifetimes(&new, &rows));
     for (id, lifetime) in &mut new_lives {
         let earlier_end = old_lives.get(id).and_then(|old| old.to);
         lifetime.moved_from = earlier_end.filter(|&end| lifetime.to.is_some_and(|to| to != end));
     }
-    // Objects whose events differ get a row first.
-    let mut wanted = BTreeMap::new();
-    for entry in old.iter().chain(&new) {
-        if let Some(id) = entry.identity() {
-            wanted
-                .entry(id.clone())
-                .or_insert((true, entry.cell.column))
-                .0 &= !entry.cell.differs;
-        }
-    }
-    let mut shown: Vec<_> = wanted.into_iter().collect();
-    shown.sort_by_key(|&(_, rank)| rank);
-    let is_abridged = is_old_cut || is_new_cut || shown.len() > MAX_LIFETIMES;
-    shown.truncate(MAX_LIFETIMES);
-    let course =
-        |machine: &Machine, entries: Vec<Entry>, mut lives: IndexMap<Identity, Lifetime>| {
-            lives.retain(|id, _| shown.iter().any(|(kept, _)| kept == id));
-            let cells = entries.into_iter().filter_map(|entry| {
-                let lifetime = match entry.identity() {
-                    Some(id) => Some(lives.get_index_of(id)?),
-                    None => None,
-                };
-                Some(Cell {
-                    lifetime,
-                    ..entry.cell
-                })
-            });
-            let outcome = machine.outcome().expect("the run has ended");
-            Course {
-                steps: machine.steps(),
-                ending: outcome.ending,
-                message: outcome.message.clone(),
-                cells: cells.collect(),
-                lifetimes: lives.into_values().collect(),
-            }
-        };
     Timelines {
         before: before.map(|machine| course(machine, old, old_lives)),
         after: course(after, new, new_lives),
         columns,
-        is_abridged,
+        shares_rows: spans.len() > rows::MAX_ROWS,
+        is_abridged: is_old_cut || is_new_cut || rows.len() < spans.len(),
     }
 }
