@@ -168,6 +168,7 @@ impl Scene {
             stage: settings.passes.len().saturating_sub(1),
             settings: settings.clone(),
             step: self.step,
+            ..Pipeline::default()
         };
         Permalink {
             text: self.text.clone(),
@@ -190,11 +191,17 @@ impl Scene {
 
 impl Feedback {
     pub(super) fn right(message: impl Into<String>) -> Feedback {
-        Feedback { is_correct: true, ..Feedback::wrong(message) }
+        Feedback {
+            is_correct: true,
+            ..Feedback::wrong(message)
+        }
     }
 
     pub(super) fn wrong(message: impl Into<String>) -> Feedback {
-        Feedback { message: message.into(), ..Feedback::default() }
+        Feedback {
+            message: message.into(),
+            ..Feedback::default()
+        }
     }
 
     pub(super) fn introduced_by(mut self, words: &str) -> Feedback {

@@ -24,9 +24,13 @@ pub fn judge_repair(scene: &Scene, solution: &str, text: &str) -> Result<Feedbac
     let judged = stand_in(&model, text).and_then(|answer| {
         if !scene.settings.passes.is_empty() {
             let (optimized, _) = answer.optimized(&scene.settings, None);
-            optimized.behaves_like(&model).map_err(|found| found.introduced_by("Once it is optimized,"))?;
+            optimized
+                .behaves_like(&model)
+                .map_err(|found| found.introduced_by("Once it is optimized,"))?;
         }
-        Ok(Feedback::right("The verifier accepts it, and it does what it should."))
+        Ok(Feedback::right(
+            "The verifier accepts it, and it does what it should.",
+        ))
     });
     Ok(judged.unwrap_or_else(|wrong| wrong))
 }
@@ -35,7 +39,10 @@ pub fn ask_copies(scene: &Scene) -> Result<Question, String> {
     let starter = Program::valid(&scene.text)?;
     let (optimized, _) = starter.optimized(&scene.settings, None);
     Ok(Question {
-        form: Form::Copies { start: copies(&starter), goal: copies(&optimized) },
+        form: Form::Copies {
+            start: copies(&starter),
+            goal: copies(&optimized),
+        },
         scene: scene.without_passes(),
         solution: Answer::Text(print_module(&optimized.module)),
     })
@@ -59,9 +66,14 @@ pub fn judge_copies(scene: &Scene, text: &str) -> Result<Feedback, String> {
 fn stand_in(model: &Program, text: &str) -> Result<Program, Feedback> {
     let answer = Program::read(text)?;
     let kept: FxHashSet<_> = declarations(&answer).into_iter().collect();
-    if let Some(lost) = declarations(model).iter().find(|line| !kept.contains(*line)) {
+    if let Some(lost) = declarations(model)
+        .iter()
+        .find(|line| !kept.contains(*line))
+    {
         let lost = lost.trim_end_matches([' ', '{']);
-        return Err(Feedback::wrong(format!("Change only the bodies of functions. This is missing or different: `{lost}`.")));
+        return Err(Feedback::wrong(format!(
+            "Change only the bodies of functions. This is missing or different: `{lost}`."
+        )));
     }
     let answer = answer.verified()?;
     answer.behaves_like(model)?;
@@ -71,14 +83,27 @@ fn stand_in(model: &Program, text: &str) -> Result<Program, Feedback> {
 /// Each line outside the bodies of functions, without its comment.
 fn declarations(program: &Program) -> Vec<String> {
     let module = &program.module;
-    let code = |line: &str| line.split("//").next().unwrap_or_default().trim().to_owned();
+    let code = |line: &str| {
+        line.split("//")
+            .next()
+            .unwrap_or_default()
+            .trim()
+            .to_owned()
+    };
     let mut in_bodies = FxHashSet::default();
     for id in module.definitions() {
         let text = print_function(module.func(id));
-        in_bodies.extend(text.lines().filter(|line| !line.starts_with("sil ")).map(code));
+        in_bodies.extend(
+            text.lines()
+                .filter(|line| !line.starts_with("sil "))
+                .map(code),
+        );
     }
     let text = print_module(module);
-    text.lines().map(code).filter(|line| !line.is_empty() && !in_bodies.contains(line)).collect()
+    text.lines()
+        .map(code)
+        .filter(|line| !line.is_empty() && !in_bodies.contains(line))
+        .collect()
 }
 
 /// Every way of copying counts, so that one cannot be traded for another.

@@ -19,7 +19,12 @@ struct Landings {
 
 fn destroyed(func: Func, row: Row) -> Option<(Inst, Value)> {
     match row {
-        Row::Inst(inst) if matches!(func.opcode(inst), Opcode::DestroyValue | Opcode::DestroyAddr) => {
+        Row::Inst(inst)
+            if matches!(
+                func.opcode(inst),
+                Opcode::DestroyValue | Opcode::DestroyAddr
+            ) =>
+        {
             Some((inst, func[inst].operand(0)))
         }
         _ => None,
@@ -36,11 +41,14 @@ impl Landings {
         let before = Program::valid(&scene.text)?;
         let id = before.subject(scene)?;
         let func = before.module.func(id);
-        let value = (func.all_values().find(|&value| func.value_name(value) == name))
-            .ok_or_else(|| format!("There is no value `{name}`."))?;
+        let value = (func
+            .all_values()
+            .find(|&value| func.value_name(value) == name))
+        .ok_or_else(|| format!("There is no value `{name}`."))?;
         let listed = rows(func);
-        let anchors: FxHashMap<Row, usize> =
-            (listed.iter().copied().zip(0..)).filter(|&(row, _)| is_anchor(func, row)).collect();
+        let anchors: FxHashMap<Row, usize> = (listed.iter().copied().zip(0..))
+            .filter(|&(row, _)| is_anchor(func, row))
+            .collect();
         let (after, _) = before.optimized(&scene.settings, None);
         let (result, mut anchor, mut expected) = (after.module.func(id), 0, BTreeSet::new());
         for row in rows(result) {
@@ -52,7 +60,13 @@ impl Landings {
         if expected.is_empty() {
             return Err(format!("The passes leave no destroy of `{name}`."));
         }
-        Ok(Landings { before, id, value, rows: listed, expected })
+        Ok(Landings {
+            before,
+            id,
+            value,
+            rows: listed,
+            expected,
+        })
     }
 
     fn func(&self) -> Func<'_> {
@@ -62,7 +76,11 @@ impl Landings {
     /// The text with the value's destroys below the chosen rows instead of where they were.
     fn text_with(&self, text: &str, chosen: &BTreeSet<usize>) -> String {
         let func = self.func();
-        let opcode = if func.is_address(self.value) { "destroy_addr" } else { "destroy_value" };
+        let opcode = if func.is_address(self.value) {
+            "destroy_addr"
+        } else {
+            "destroy_value"
+        };
         let destroy = format!("{opcode} {}\n", func.value_name(self.value));
         let mut text = text.to_owned();
         for (index, &row) in self.rows.iter().enumerate().rev() {
@@ -83,10 +101,16 @@ impl Landings {
     fn difference(&self, guess: usize) -> String {
         let func = self.func();
         let block = func.block_of_row(self.rows[guess]);
-        let nearby = self.expected.iter().find(|&&index| func.block_of_row(self.rows[index]) == block);
+        let nearby = self
+            .expected
+            .iter()
+            .find(|&&index| func.block_of_row(self.rows[index]) == block);
         let name = |index: usize| row_text(func, self.rows[index]);
         match nearby {
-            Some(&landing) if landing < guess => format!("Nothing holds the destroy below `{}`, so it climbs higher.", name(guess)),
+            Some(&landing) if landing < guess => format!(
+                "Nothing holds the destroy below `{}`, so it climbs higher.",
+                name(guess)
+            ),
             Some(&landing) => format!("The destroy does not get past `{}`.", name(landing)),
             None => format!("No destroy ends up in `{}`.", func.block_name(block)),
         }
@@ -102,7 +126,10 @@ pub fn ask(scene: &Scene, name: &str) -> Result<Question, String> {
         is_anchor: is_anchor(func, row),
     });
     Ok(Question {
-        form: Form::Land { value: name.into(), rows: listed.collect() },
+        form: Form::Land {
+            value: name.into(),
+            rows: listed.collect(),
+        },
         scene: scene.without_passes(),
         solution: Answer::Rows(landings.expected.clone()),
     })
@@ -113,9 +140,16 @@ pub fn judge(scene: &Scene, name: &str, chosen: &BTreeSet<usize>) -> Result<Feed
     if *chosen == landings.expected {
         return Ok(Feedback::right("That is what the pass does."));
     }
-    let is_offered = |&index: &usize| landings.rows.get(index).is_some_and(|&row| is_anchor(landings.func(), row));
+    let is_offered = |&index: &usize| {
+        landings
+            .rows
+            .get(index)
+            .is_some_and(|&row| is_anchor(landings.func(), row))
+    };
     if chosen.is_empty() || !chosen.iter().all(is_offered) {
-        return Ok(Feedback::wrong("Choose at least one of the lines that can have a destroy below them."));
+        return Ok(Feedback::wrong(
+            "Choose at least one of the lines that can have a destroy below them.",
+        ));
     }
     let tried = Program::read(&landings.text_with(&scene.text, chosen))
         .and_then(Program::verified)

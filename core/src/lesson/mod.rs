@@ -38,8 +38,8 @@ impl Part {
 
     /// `Err` is a fault of the lesson, not of the answer.
     pub fn judge(&self, answer: &Answer) -> Result<Feedback, String> {
-        let (scene, exercise) = (self.scene.as_ref().zip(self.exercise.as_ref()))
-            .ok_or("this part has no exercise")?;
+        let (scene, exercise) =
+            (self.scene.as_ref().zip(self.exercise.as_ref())).ok_or("this part has no exercise")?;
         match (&exercise.task, answer) {
             (Task::Repair { solution }, Answer::Text(text)) => {
                 edits::judge_repair(scene, solution, text)

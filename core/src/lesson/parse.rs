@@ -28,7 +28,10 @@ fn at(line: usize, message: impl std::fmt::Display) -> String {
 /// An error is a sentence that names its line.
 pub fn parse(markdown: &str) -> Result<Lesson, String> {
     if markdown.len() > LESSON_BYTES {
-        return Err(format!("This lesson is too long: the limit on lesson size is {} KB.", LESSON_BYTES / 1024));
+        return Err(format!(
+            "This lesson is too long: the limit on lesson size is {} KB.",
+            LESSON_BYTES / 1024
+        ));
     }
     let mut blocks = prose::blocks(markdown)?.into_iter();
     let Some((_, Block::Title(title))) = blocks.next() else {
@@ -38,10 +41,18 @@ pub fn parse(markdown: &str) -> Result<Lesson, String> {
     for (line, block) in blocks {
         let is_full = drafts.len() == PARTS;
         match (block, drafts.last_mut()) {
-            (Block::Title(_), _) => return Err(at(line, "a lesson has one title; a part begins with `##`")),
-            (Block::PartTitle(_), _) if is_full => return Err(at(line, format!("the limit on parts is {PARTS}"))),
+            (Block::Title(_), _) => {
+                return Err(at(line, "a lesson has one title; a part begins with `##`"));
+            }
+            (Block::PartTitle(_), _) if is_full => {
+                return Err(at(line, format!("the limit on parts is {PARTS}")));
+            }
             (Block::PartTitle(title), _) => drafts.push(Draft {
-                part: Part { title, line, ..Part::default() },
+                part: Part {
+                    title,
+                    line,
+                    ..Part::default()
+                },
                 ..Draft::default()
             }),
             (Block::Prose(node), Some(draft)) => draft.add(line, node)?,
@@ -49,7 +60,10 @@ pub fn parse(markdown: &str) -> Result<Lesson, String> {
         }
     }
     if drafts.is_empty() {
-        return Err(at(1, "a lesson needs at least one part, which begins with `##`"));
+        return Err(at(
+            1,
+            "a lesson needs at least one part, which begins with `##`",
+        ));
     }
     let (mut parts, mut names, mut sil) = (Vec::new(), FxHashSet::default(), None);
     for mut draft in drafts {
@@ -61,7 +75,11 @@ pub fn parse(markdown: &str) -> Result<Lesson, String> {
         }
         parts.push(part);
     }
-    Ok(Lesson { title, summary, parts })
+    Ok(Lesson {
+        title,
+        summary,
+        parts,
+    })
 }
 
 impl Draft {
@@ -69,14 +87,25 @@ impl Draft {
         match node {
             Node::Listing { language, text } if language == "sil" => {
                 if self.sil.replace(text).is_some() {
-                    return Err(at(line, "a part has one `sil` block; mark SIL that is only to be read `sil-excerpt`"));
+                    return Err(at(
+                        line,
+                        "a part has one `sil` block; mark SIL that is only to be read `sil-excerpt`",
+                    ));
                 }
             }
             Node::Listing { language, text } if language == "lab" => {
-                for (line, text) in (line + 1..).zip(text.lines()).filter(|(_, text)| !text.trim().is_empty()) {
+                for (line, text) in (line + 1..)
+                    .zip(text.lines())
+                    .filter(|(_, text)| !text.trim().is_empty())
+                {
                     let (key, value) = (text.split_once(':'))
                         .filter(|(key, _)| KEYS.split(' ').any(|known| known == *key))
-                        .ok_or_else(|| at(line, format!("expected `key: value`, with one of these keys: {KEYS}")))?;
+                        .ok_or_else(|| {
+                            at(
+                                line,
+                                format!("expected `key: value`, with one of these keys: {KEYS}"),
+                            )
+                        })?;
                     self.fields.push((line, key.into(), value.trim().into()));
                 }
             }
@@ -86,19 +115,32 @@ impl Draft {
     }
 
     /// Reads every field with this key.
-    fn all<T>(&self, key: &str, read: impl Fn(&str) -> Result<T, String>) -> Result<Vec<T>, String> {
+    fn all<T>(
+        &self,
+        key: &str,
+        read: impl Fn(&str) -> Result<T, String>,
+    ) -> Result<Vec<T>, String> {
         let fields = self.fields.iter().filter(|(_, found, _)| found == key);
-        fields.map(|(line, _, value)| read(value).map_err(|error| at(*line, error))).collect()
+        fields
+            .map(|(line, _, value)| read(value).map_err(|error| at(*line, error)))
+            .collect()
     }
 
-    fn one<T>(&self, key: &str, read: impl Fn(&str) -> Result<T, String>) -> Result<Option<T>, String> {
+    fn one<T>(
+        &self,
+        key: &str,
+        read: impl Fn(&str) -> Result<T, String>,
+    ) -> Result<Option<T>, String> {
         Ok(self.all(key, read)?.pop())
     }
 
     fn finish(self, sil: Option<&str>) -> Result<Part, String> {
         let Some(sil) = sil else {
             return match self.fields.first() {
-                Some((line, ..)) => Err(at(*line, "a `lab` block needs a `sil` block, in this part or an earlier one")),
+                Some((line, ..)) => Err(at(
+                    *line,
+                    "a `lab` block needs a `sil` block, in this part or an earlier one",
+                )),
                 None => Ok(self.part),
             };
         };
@@ -115,12 +157,29 @@ impl Draft {
         let (pop, stop) = (self.one("pop", position)?, self.one("stop", position)?);
         let task = self.one("task", |task| {
             let task = match (&task.split_whitespace().collect::<Vec<_>>()[..], pop) {
-                (["repair"], _) => return Ok(Task::Repair { solution: version(sil, '+', '-') }),
+                (["repair"], _) => {
+                    return Ok(Task::Repair {
+                        solution: version(sil, '+', '-'),
+                    });
+                }
                 (["copies"], _) => Task::Copies,
-                (&["land", value], _) => Task::Land { value: value.into() },
-                (&["worklist", root], Some(pop)) if stop < Some(pop) => Task::Worklist(Turn { root: root.into(), pop, stop }),
-                (["worklist", _], _) => return Err("this task needs a `pop`, which must be above any `stop`".into()),
-                _ => return Err("the tasks are `repair`, `copies`, `land %value` and `worklist %root`".into()),
+                (&["land", value], _) => Task::Land {
+                    value: value.into(),
+                },
+                (&["worklist", root], Some(pop)) if stop < Some(pop) => Task::Worklist(Turn {
+                    root: root.into(),
+                    pop,
+                    stop,
+                }),
+                (["worklist", _], _) => {
+                    return Err("this task needs a `pop`, which must be above any `stop`".into());
+                }
+                _ => {
+                    return Err(
+                        "the tasks are `repair`, `copies`, `land %value` and `worklist %root`"
+                            .into(),
+                    );
+                }
             };
             match scene.settings.passes.is_empty() {
                 true => Err("this task needs a `run` with a pass".into()),
@@ -129,8 +188,16 @@ impl Draft {
         })?;
         let (hints, why) = (self.all("hint", text)?, self.one("why", text)?);
         let mut claims = Vec::new();
-        for (key, about) in [("before", Version::Before), ("after", Version::After), ("beside", Version::Beside)] {
-            claims.extend(self.all(key, fact)?.into_iter().map(|fact| Claim { about, fact }));
+        for (key, about) in [
+            ("before", Version::Before),
+            ("after", Version::After),
+            ("beside", Version::Beside),
+        ] {
+            claims.extend(
+                self.all(key, fact)?
+                    .into_iter()
+                    .map(|fact| Claim { about, fact }),
+            );
         }
         Ok(Part {
             scene: Some(scene),
@@ -143,7 +210,9 @@ impl Draft {
 
 /// The starter or the solution. A sign stands in the place of a line's first space.
 fn version(sil: &str, kept: char, dropped: char) -> String {
-    let lines = sil.split_inclusive('\n').filter(|line| !line.starts_with(dropped));
+    let lines = sil
+        .split_inclusive('\n')
+        .filter(|line| !line.starts_with(dropped));
     let unsigned = |line: &str| match line.strip_prefix(kept) {
         Some(rest) if rest.starts_with(' ') => format!(" {rest}"),
         rest => rest.unwrap_or(line).to_owned(),
@@ -156,7 +225,11 @@ fn settings(flags: &str) -> Result<Settings, String> {
     if settings.passes.len() > MAX_PASSES {
         return Err(format!("the limit on pipeline length is {MAX_PASSES}"));
     }
-    match settings.passes.iter().find(|flag| passes::find(flag).is_none()) {
+    match settings
+        .passes
+        .iter()
+        .find(|flag| passes::find(flag).is_none())
+    {
         Some(flag) => Err(format!("there is no pass `-{flag}`")),
         None => Ok(settings),
     }
@@ -176,6 +249,8 @@ fn fact(text: &str) -> Result<Fact, String> {
     match text {
         "invalid" => Ok(Fact::Invalid),
         "unchanged" => Ok(Fact::Unchanged),
-        _ => count().ok_or("a claim is `invalid`, `unchanged`, or a count and a text, as in `2 copy_value`".into()),
+        _ => count().ok_or(
+            "a claim is `invalid`, `unchanged`, or a count and a text, as in `2 copy_value`".into(),
+        ),
     }
 }

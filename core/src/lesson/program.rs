@@ -25,11 +25,25 @@ impl Program {
         let parsed = syntax::parse(text);
         match parsed.diagnostics.iter().find(|found| found.is_error()) {
             Some(error) => {
-                let start = error.labels.first().and_then(|label| label.span).unwrap_or_default().start;
-                let line = 1 + text.bytes().take(start as usize).filter(|&byte| byte == b'\n').count();
-                Err(Feedback::wrong(format!("Line {line} of the SIL cannot be read: {}.", error.message.trim_end_matches('.'))))
+                let start = error
+                    .labels
+                    .first()
+                    .and_then(|label| label.span)
+                    .unwrap_or_default()
+                    .start;
+                let line = 1 + text
+                    .bytes()
+                    .take(start as usize)
+                    .filter(|&byte| byte == b'\n')
+                    .count();
+                Err(Feedback::wrong(format!(
+                    "Line {line} of the SIL cannot be read: {}.",
+                    error.message.trim_end_matches('.')
+                )))
             }
-            None => Ok(Program { module: Rc::new(parsed.module) }),
+            None => Ok(Program {
+                module: Rc::new(parsed.module),
+            }),
         }
     }
 
@@ -44,13 +58,21 @@ impl Program {
 
     /// For the lesson's own texts, whose faults are not the learner's.
     pub fn valid(text: &str) -> Result<Program, String> {
-        Program::read(text).and_then(Program::verified).map_err(|found| found.message)
+        Program::read(text)
+            .and_then(Program::verified)
+            .map_err(|found| found.message)
     }
 
     /// The function that the scene names, or else the first.
     pub fn subject(&self, scene: &Scene) -> Result<FuncId, String> {
-        let is_wanted = |&id: &FuncId| scene.function.iter().all(|name| name == self.module.func(id).name());
-        (self.module.definitions().find(is_wanted)).ok_or("The SIL lacks the function to show.".into())
+        let is_wanted = |&id: &FuncId| {
+            scene
+                .function
+                .iter()
+                .all(|name| name == self.module.func(id).name())
+        };
+        (self.module.definitions().find(is_wanted))
+            .ok_or("The SIL lacks the function to show.".into())
     }
 
     /// The result, and the last pass's steps on `traced`.
@@ -60,7 +82,12 @@ impl Program {
             let traces = optimizer.run(pass, settings, |id| Some(id) == traced);
             steps = traces.into_iter().flat_map(|(_, steps)| steps).collect();
         }
-        (Program { module: Rc::new(optimizer.module) }, steps)
+        (
+            Program {
+                module: Rc::new(optimizer.module),
+            },
+            steps,
+        )
     }
 
     /// Runs each function of `model` in both. What cannot be compared does not pass.
@@ -71,7 +98,10 @@ impl Program {
             let (message, script) = match report.verdict {
                 Verdict::Different(found) => (found.message, found.witness.script),
                 Verdict::DeinitsMoved(moves) if moves.iter().any(|each| each.is_noticed) => {
-                    let noticed = moves.into_iter().find(|each| each.is_noticed).expect("one is noticed");
+                    let noticed = moves
+                        .into_iter()
+                        .find(|each| each.is_noticed)
+                        .expect("one is noticed");
                     (noticed.to_string(), noticed.witness.script)
                 }
                 Verdict::NotChecked(why) => return Err(uncompared(name, &why)),
@@ -83,7 +113,9 @@ impl Program {
             return Err(Feedback {
                 details: vec![message],
                 runs: Some([model, self].map(|program| program.events(name, &script))),
-                ..Feedback::wrong(format!("`@{name}` does not do what it should. Here is a run that shows it."))
+                ..Feedback::wrong(format!(
+                    "`@{name}` does not do what it should. Here is a run that shows it."
+                ))
             });
         }
         Ok(())
@@ -91,17 +123,32 @@ impl Program {
 
     fn events(&self, name: &str, script: &Script) -> Vec<String> {
         let function = self.module.function_named(name).expect("it was run");
-        let mut machine = Machine::finished(&self.module, function, script.clone(), Bounds::default().fuel);
+        let mut machine = Machine::finished(
+            &self.module,
+            function,
+            script.clone(),
+            Bounds::default().fuel,
+        );
         let outcome = machine.run().clone();
-        let shown = machine.events().iter().filter(|event| event.kind != EventKind::Free);
-        let mut lines: Vec<_> = shown.take(SHOWN_EVENTS).map(|event| event.text.clone()).collect();
-        lines.extend((outcome.ending != crate::interpreter::Ending::Finished).then_some(outcome.message));
+        let shown = machine
+            .events()
+            .iter()
+            .filter(|event| event.kind != EventKind::Free);
+        let mut lines: Vec<_> = shown
+            .take(SHOWN_EVENTS)
+            .map(|event| event.text.clone())
+            .collect();
+        lines.extend(
+            (outcome.ending != crate::interpreter::Ending::Finished).then_some(outcome.message),
+        );
         lines
     }
 }
 
 fn uncompared(name: &str, why: &str) -> Feedback {
-    Feedback::wrong(format!("`@{name}` cannot be shown to do what it should: {why}."))
+    Feedback::wrong(format!(
+        "`@{name}` cannot be shown to do what it should: {why}."
+    ))
 }
 
 fn explain(func: Func, problem: &Diagnostic) -> Feedback {
@@ -110,12 +157,19 @@ fn explain(func: Func, problem: &Diagnostic) -> Feedback {
         .filter_map(|label| Some(format!("`{}`: {}", row_text(func, label.row?), label.text)))
         .collect();
     if problem.path.len() > 1 {
-        let blocks: Vec<_> = problem.path.iter().map(|&block| func.block_name(block)).collect();
+        let blocks: Vec<_> = problem
+            .path
+            .iter()
+            .map(|&block| func.block_name(block))
+            .collect();
         details.push(format!("It happens on the path `{}`.", blocks.join(" → ")));
     }
     Feedback {
         details,
-        ..Feedback::wrong(format!("The verifier objects: {}.", problem.message.trim_end_matches('.')))
+        ..Feedback::wrong(format!(
+            "The verifier objects: {}.",
+            problem.message.trim_end_matches('.')
+        ))
     }
 }
 
@@ -128,7 +182,11 @@ pub fn rows(func: Func) -> Vec<Row> {
     let mut rows = Vec::new();
     for block in func.blocks() {
         rows.push(Row::Label(block));
-        rows.extend(func.insts(block).filter(|&inst| !func[inst].is_implicit).map(Row::Inst));
+        rows.extend(
+            func.insts(block)
+                .filter(|&inst| !func[inst].is_implicit)
+                .map(Row::Inst),
+        );
     }
     rows
 }

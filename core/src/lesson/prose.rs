@@ -22,7 +22,9 @@ pub fn blocks(markdown: &str) -> Result<Vec<(usize, Block)>, String> {
         let line = 1 + breaks.partition_point(|&offset| offset < range.start);
         let node = match event {
             Event::Start(_) if open.len() == NESTING => {
-                return Err(format!("Line {line}: the limit on nesting is {NESTING} levels."));
+                return Err(format!(
+                    "Line {line}: the limit on nesting is {NESTING} levels."
+                ));
             }
             Event::Start(tag) => {
                 open.push((tag, Vec::new()));
@@ -31,11 +33,23 @@ pub fn blocks(markdown: &str) -> Result<Vec<(usize, Block)>, String> {
             Event::End(_) => {
                 let (tag, children) = open.pop().expect("events are balanced");
                 match (&tag, open.last()) {
-                    (Tag::Heading { level: HeadingLevel::H1, .. }, None) => {
+                    (
+                        Tag::Heading {
+                            level: HeadingLevel::H1,
+                            ..
+                        },
+                        None,
+                    ) => {
                         blocks.push((line, Block::Title(plain(&children))));
                         continue;
                     }
-                    (Tag::Heading { level: HeadingLevel::H2, .. }, None) => {
+                    (
+                        Tag::Heading {
+                            level: HeadingLevel::H2,
+                            ..
+                        },
+                        None,
+                    ) => {
                         blocks.push((line, Block::PartTitle(plain(&children))));
                         continue;
                     }
@@ -65,7 +79,10 @@ fn node(tag: Tag, children: Vec<Node>) -> Node {
                 CodeBlockKind::Fenced(language) => language.into_string(),
                 CodeBlockKind::Indented => String::new(),
             };
-            return Node::Listing { language, text: plain(&children) };
+            return Node::Listing {
+                language,
+                text: plain(&children),
+            };
         }
         Tag::Paragraph | Tag::HtmlBlock => Element::Paragraph,
         Tag::Heading { .. } => Element::Heading,

@@ -4,9 +4,26 @@ use super::prose::name_for;
 
 /// Each is the title of a part of the glossary, and is also found in the plural.
 pub const TERMS: [&str; 20] = [
-    "access scope", "block argument", "borrow scope", "box", "dead end", "def", "deinit barrier", "dominator",
-    "eager-move", "enclosing value", "forwarding", "guaranteed", "lexical", "liveness", "owned", "phi", "reborrow",
-    "stack slot", "trivial", "worklist",
+    "access scope",
+    "block argument",
+    "borrow scope",
+    "box",
+    "dead end",
+    "def",
+    "deinit barrier",
+    "dominator",
+    "eager-move",
+    "enclosing value",
+    "forwarding",
+    "guaranteed",
+    "lexical",
+    "liveness",
+    "owned",
+    "phi",
+    "reborrow",
+    "stack slot",
+    "trivial",
+    "worklist",
 ];
 
 /// Cuts plain text into pieces, each with the name of its glossary entry if it is a term.
@@ -23,7 +40,10 @@ pub fn find_terms(text: &str) -> Vec<(&str, Option<String>)> {
             (!rest.starts_with(is_in_word)).then_some((term, text.len() - rest.len()))
         });
         if let Some((term, end)) = found {
-            pieces.extend([(&text[done..start], None), (&text[start..end], Some(name_for(term)))]);
+            pieces.extend([
+                (&text[done..start], None),
+                (&text[start..end], Some(name_for(term))),
+            ]);
             done = end;
         }
     }

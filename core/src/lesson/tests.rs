@@ -10,7 +10,8 @@ fn course() -> Vec<(String, Lesson)> {
     let read = |entry: std::io::Result<fs::DirEntry>| {
         let path = entry.unwrap().path();
         let name = path.file_stem().unwrap().to_string_lossy().into_owned();
-        let lesson = parse(&fs::read_to_string(&path).unwrap()).unwrap_or_else(|error| panic!("{name}: {error}"));
+        let lesson = parse(&fs::read_to_string(&path).unwrap())
+            .unwrap_or_else(|error| panic!("{name}: {error}"));
         (name, lesson)
     };
     fs::read_dir(LESSONS).unwrap().map(read).collect()
@@ -30,7 +31,10 @@ fn elements(nodes: &[Node]) -> Vec<&Element> {
 #[test]
 fn every_starter_fails_every_solution_passes_and_every_claim_holds() {
     let in_lesson = |(name, lesson): &(String, Lesson)| -> Vec<_> {
-        audit(lesson).iter().map(|fault| format!("{name}: {fault}")).collect()
+        audit(lesson)
+            .iter()
+            .map(|fault| format!("{name}: {fault}"))
+            .collect()
     };
     let faults: Vec<_> = course().iter().flat_map(in_lesson).collect();
     assert!(faults.is_empty(), "{}", faults.join("\n"));
@@ -40,9 +44,16 @@ fn every_starter_fails_every_solution_passes_and_every_claim_holds() {
 fn every_pass_that_is_shown_has_a_claim_and_every_exercise_has_hints() {
     for (name, lesson) in course() {
         for part in lesson.parts {
-            let has_passes = !part.scene.expect("each part has a program").settings.passes.is_empty();
+            let has_passes = !part
+                .scene
+                .expect("each part has a program")
+                .settings
+                .passes
+                .is_empty();
             let is_held = !has_passes || !part.claims.is_empty();
-            let is_helped = part.exercise.is_none_or(|exercise| exercise.hints.len() >= 2 && exercise.why.is_some());
+            let is_helped = part
+                .exercise
+                .is_none_or(|exercise| exercise.hints.len() >= 2 && exercise.why.is_some());
             assert!(is_held && is_helped, "{name}: {}", part.title);
         }
     }
@@ -77,7 +88,11 @@ fn terms_are_whole_words() {
 fn markup_images_and_odd_links_are_only_text() {
     let text = "# T\n## P\n<script>x</script>\n\n![a](https://example.com/a.png) [b](javascript:x) [c](//example.com) <i>d</i>";
     let prose = &parse(text).unwrap().parts[0].prose;
-    assert!(elements(prose).iter().all(|element| matches!(element, Element::Paragraph | Element::Plain)));
+    assert!(
+        elements(prose)
+            .iter()
+            .all(|element| matches!(element, Element::Paragraph | Element::Plain))
+    );
     assert!(format!("{prose:?}").contains("Text(\"<script>x</script>"));
 }
 
@@ -85,7 +100,10 @@ fn markup_images_and_odd_links_are_only_text() {
 fn faults_of_the_format_name_their_line() {
     let error = |text: &str| parse(text).unwrap_err();
     assert!(error("hello").starts_with("Line 1: a lesson begins"));
-    assert!(error("# T\n## P\n```sil\n```\n```lab\n\nrun: -nope\n```").starts_with("Line 7: there is no pass"));
+    assert!(
+        error("# T\n## P\n```sil\n```\n```lab\n\nrun: -nope\n```")
+            .starts_with("Line 7: there is no pass")
+    );
     assert!(error("# T\n## P\n```lab\ncolour: red\n```").starts_with("Line 4: expected"));
     assert!(error(&format!("# T\n## P\n{} deep", ">".repeat(10_000))).contains("limit on nesting"));
     assert!(error(&"x".repeat(1 << 20)).contains("limit on lesson size"));
@@ -114,18 +132,43 @@ fn lesson(sil: &str, lab: &str) -> Lesson {
 }
 
 fn with_copy() -> String {
-    SIL.replace(USE, &format!("  %d = copy_value %c\n{}  destroy_value %d\n", USE.replace("%c", "%d")))
+    SIL.replace(
+        USE,
+        &format!(
+            "  %d = copy_value %c\n{}  destroy_value %d\n",
+            USE.replace("%c", "%d")
+        ),
+    )
 }
 
 #[test]
 fn any_correct_repair_passes_and_no_shortcut_does() {
-    let lesson = lesson(&SIL.replace(DESTROY, "+ destroy_value %c\n"), "task: repair");
+    let lesson = lesson(
+        &SIL.replace(DESTROY, "+ destroy_value %c\n"),
+        "task: repair",
+    );
     let judge = |text: String| lesson.parts[0].judge(&Answer::Text(text)).unwrap();
     let starter = SIL.replace(DESTROY, "");
-    assert!(judge(starter.replace(USE, &format!("{USE}{DESTROY}")).replace("%c", "%other")).is_correct);
+    assert!(
+        judge(
+            starter
+                .replace(USE, &format!("{USE}{DESTROY}"))
+                .replace("%c", "%other")
+        )
+        .is_correct
+    );
     assert!(judge(with_copy()).is_correct);
-    assert!(judge(starter.clone()).message.starts_with("The verifier objects"));
-    for cheat in [String::new(), starter.replace("[ossa] ", ""), starter.replace("return %done", "unreachable"), SIL.replace("@f", "@g")] {
+    assert!(
+        judge(starter.clone())
+            .message
+            .starts_with("The verifier objects")
+    );
+    for cheat in [
+        String::new(),
+        starter.replace("[ossa] ", ""),
+        starter.replace("return %done", "unreachable"),
+        SIL.replace("@f", "@g"),
+    ] {
         assert!(!judge(cheat.clone()).is_correct, "{cheat}");
     }
     let [should, does] = judge(SIL.replace(USE, "")).runs.unwrap();
@@ -135,10 +178,20 @@ fn any_correct_repair_passes_and_no_shortcut_does() {
 
 #[test]
 fn a_copy_cannot_be_traded_for_another_kind() {
-    let lesson = lesson(&with_copy(), "run: -copy-propagation -opt-mode=speed\ntask: copies");
-    let passes = |text: String| lesson.parts[0].judge(&Answer::Text(text)).unwrap().is_correct;
+    let lesson = lesson(
+        &with_copy(),
+        "run: -copy-propagation -opt-mode=speed\ntask: copies",
+    );
+    let passes = |text: String| {
+        lesson.parts[0]
+            .judge(&Answer::Text(text))
+            .unwrap()
+            .is_correct
+    };
     assert!(passes(SIL.into()));
-    assert!(!passes(with_copy().replace("copy_value", "explicit_copy_value")));
+    assert!(!passes(
+        with_copy().replace("copy_value", "explicit_copy_value")
+    ));
     assert!(!passes(SIL.replace(USE, "")));
 }
 
@@ -146,16 +199,26 @@ fn a_copy_cannot_be_traded_for_another_kind() {
 fn a_wrong_landing_is_tried_out() {
     let lesson = lesson(SIL, "run: -mandatory-destroy-hoisting\ntask: land %c");
     let judge = |row| lesson.parts[0].judge(&Answer::Rows([row].into())).unwrap();
-    assert!(judge(3).message.starts_with("Suppose it landed there. The verifier objects"));
+    assert!(
+        judge(3)
+            .message
+            .starts_with("Suppose it landed there. The verifier objects")
+    );
     assert!(judge(4).is_correct);
-    assert_eq!(judge(5).details, ["Nothing holds the destroy below `%done = tuple ()`, so it climbs higher."]);
+    assert_eq!(
+        judge(5).details,
+        ["Nothing holds the destroy below `%done = tuple ()`, so it climbs higher."]
+    );
     assert!(!judge(99).is_correct);
 }
 
 #[test]
 fn a_wrong_def_is_told_where_it_stands() {
     let judge = |pop: usize, guess: &str| {
-        let lesson = lesson(&with_copy(), &format!("run: -copy-propagation -opt-mode=speed\ntask: worklist %c\npop: {pop}"));
+        let lesson = lesson(
+            &with_copy(),
+            &format!("run: -copy-propagation -opt-mode=speed\ntask: worklist %c\npop: {pop}"),
+        );
         lesson.parts[0].judge(&Answer::Value(guess.into())).unwrap()
     };
     assert!(judge(2, "%d").is_correct);
@@ -169,8 +232,14 @@ fn the_audit_catches_false_claims_and_idle_exercises() {
     for (lab, fault) in [
         ("task: repair", "The starter passes"),
         ("before: invalid", "finds nothing wrong"),
-        ("run: -mandatory-destroy-hoisting\nafter: unchanged", "change the function"),
-        ("run: -mandatory-destroy-hoisting\nafter: 1 tuple ; destroy_value", "is 0, not 1"),
+        (
+            "run: -mandatory-destroy-hoisting\nafter: unchanged",
+            "change the function",
+        ),
+        (
+            "run: -mandatory-destroy-hoisting\nafter: 1 tuple ; destroy_value",
+            "is 0, not 1",
+        ),
     ] {
         assert!(audit(&lesson(SIL, lab)).concat().contains(fault), "{lab}");
     }

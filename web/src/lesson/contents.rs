@@ -32,10 +32,17 @@ pub fn Contents(Props { client }: &Props) -> Html {
         let answer = answer.setter();
         move |listed| answer.set(Some(listed.map(|Packed(listed)| listed)))
     });
-    let lessons: Vec<&Listed> = answer.iter().flatten().flatten().filter(|lesson| lesson.name != GLOSSARY).collect();
+    let lessons: Vec<&Listed> = answer
+        .iter()
+        .flatten()
+        .flatten()
+        .filter(|lesson| lesson.name != GLOSSARY)
+        .collect();
     let done: usize = lessons.iter().map(|lesson| solved(lesson)).sum();
     let total: usize = lessons.iter().map(|lesson| lesson.exercises.len()).sum();
-    let next = lessons.iter().find(|lesson| solved(lesson) < lesson.exercises.len());
+    let next = lessons
+        .iter()
+        .find(|lesson| solved(lesson) < lesson.exercises.len());
     let card = |(lesson, number): (&&Listed, u32)| {
         let (done, total) = (solved(lesson), lesson.exercises.len());
         html! {
@@ -47,7 +54,10 @@ pub fn Contents(Props { client }: &Props) -> Html {
         }
     };
     let open = Callback::from(|markdown: String| {
-        let place = Place::Lesson { source: Source::Packed(pack(markdown.as_bytes())), part: String::new() };
+        let place = Place::Lesson {
+            source: Source::Packed(pack(markdown.as_bytes())),
+            part: String::new(),
+        };
         _ = window().location().set_hash(&place.href());
     });
     html! {
@@ -77,15 +87,25 @@ pub fn file_button(lab: &Lab, on_text: Callback<String>) -> Html {
     let lab = lab.clone();
     let onchange = move |event: Event| {
         let input: HtmlInputElement = event.target_unchecked_into();
-        let Some(file) = input.files().and_then(|files| files.get(0)) else { return };
+        let Some(file) = input.files().and_then(|files| files.get(0)) else {
+            return;
+        };
         input.set_value("");
         let (lab, on_text) = (lab.clone(), on_text.clone());
         spawn_local(async move {
-            let trouble = |why: String| lab.notify(Notice::Trouble(format!("`{}` {why}.", file.name())));
+            let trouble =
+                |why: String| lab.notify(Notice::Trouble(format!("`{}` {why}.", file.name())));
             if file.size() > LESSON_BYTES as f64 {
-                return trouble(format!("is too large: the limit on lesson size is {} KB", LESSON_BYTES / 1024));
+                return trouble(format!(
+                    "is too large: the limit on lesson size is {} KB",
+                    LESSON_BYTES / 1024
+                ));
             }
-            match JsFuture::from(file.text()).await.ok().and_then(|text| text.as_string()) {
+            match JsFuture::from(file.text())
+                .await
+                .ok()
+                .and_then(|text| text.as_string())
+            {
                 Some(text) => on_text.emit(text),
                 None => trouble("could not be read".into()),
             }

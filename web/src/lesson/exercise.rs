@@ -42,19 +42,37 @@ pub fn PartView(props: &PartProps) -> Html {
     let redraw = use_force_update();
     let (heading, verdict) = (use_node_ref(), use_node_ref());
 
-    let scene = question.filter(|_| !*is_watching).map(|question| &question.scene).or(part.scene.as_ref());
-    let scene_key = format!("{}{}", props.storage_key, if *is_watching { "/watched" } else { "" });
+    let scene = question
+        .filter(|_| !*is_watching)
+        .map(|question| &question.scene)
+        .or(part.scene.as_ref());
+    let scene_key = format!(
+        "{}{}",
+        props.storage_key,
+        if *is_watching { "/watched" } else { "" }
+    );
     let is_preview = props.is_preview;
-    use_effect_with((scene.cloned().unwrap_or_default(), scene_key.clone(), *restarts), {
-        let show = lab.on(|(key, link)| Action::Venue(VenueAction::ShowScene(key, link)));
-        move |(scene, key, _)| {
-            let mut link = Box::new(scene.link());
-            link.text = progress::load(key).text.filter(|_| !is_preview).unwrap_or(link.text);
-            show.emit((key.clone(), link));
-        }
-    });
+    use_effect_with(
+        (
+            scene.cloned().unwrap_or_default(),
+            scene_key.clone(),
+            *restarts,
+        ),
+        {
+            let show = lab.on(|(key, link)| Action::Venue(VenueAction::ShowScene(key, link)));
+            move |(scene, key, _)| {
+                let mut link = Box::new(scene.link());
+                link.text = progress::load(key)
+                    .text
+                    .filter(|_| !is_preview)
+                    .unwrap_or(link.text);
+                show.emit((key.clone(), link));
+            }
+        },
+    );
     let is_shown = lab.state.venue.scene == scene_key;
-    let edited = (is_shown && lab.state.edited).then(|| (scene_key.clone(), lab.state.text.clone()));
+    let edited =
+        (is_shown && lab.state.edited).then(|| (scene_key.clone(), lab.state.text.clone()));
     use_effect_with(edited, |edited| {
         if let Some((key, text)) = edited {
             progress::update(key, |progress| progress.text = Some(text.to_string()));
@@ -72,23 +90,46 @@ pub fn PartView(props: &PartProps) -> Html {
         }
     });
     use_effect_with(heading.clone(), move |heading| {
-        _ = heading.cast::<HtmlElement>().filter(|_| !is_preview).map(|heading| heading.focus());
+        _ = heading
+            .cast::<HtmlElement>()
+            .filter(|_| !is_preview)
+            .map(|heading| heading.focus());
     });
     let saved = progress::load(&props.storage_key);
-    use_effect_with(((*feedback).clone(), saved.hints, verdict.clone()), |(feedback, _, verdict)| {
-        let is_news = feedback.is_some();
-        verdict.cast::<Element>().filter(|_| is_news).iter().for_each(|verdict| verdict.scroll_into_view_with_bool(false));
-    });
+    use_effect_with(
+        ((*feedback).clone(), saved.hints, verdict.clone()),
+        |(feedback, _, verdict)| {
+            let is_news = feedback.is_some();
+            verdict
+                .cast::<Element>()
+                .filter(|_| is_news)
+                .iter()
+                .for_each(|verdict| verdict.scroll_into_view_with_bool(false));
+        },
+    );
     let (source, index) = (props.prepared.source.clone(), props.index);
     use_request(
         &props.client,
         (*submitted).clone(),
-        move |answer| Some(Judge { source, part: index, answer: Answer::clone(answer.as_ref()?) }),
+        move |answer| {
+            Some(Judge {
+                source,
+                part: index,
+                answer: Answer::clone(answer.as_ref()?),
+            })
+        },
         {
-            let (feedback, key, on_progress) = (feedback.setter(), props.storage_key.clone(), props.on_progress.clone());
+            let (feedback, key, on_progress) = (
+                feedback.setter(),
+                props.storage_key.clone(),
+                props.on_progress.clone(),
+            );
             move |judged| {
                 let judged = judged.and_then(|Packed(judged)| judged);
-                let judged = judged.unwrap_or_else(|message| Feedback { message, ..Feedback::default() });
+                let judged = judged.unwrap_or_else(|message| Feedback {
+                    message,
+                    ..Feedback::default()
+                });
                 if judged.is_correct {
                     progress::update(&key, |progress| progress.solved = true);
                     on_progress.emit(());
@@ -101,7 +142,9 @@ pub fn PartView(props: &PartProps) -> Html {
     let on_restart = {
         let restarts = restarts.clone();
         move |_| {
-            if gloo::utils::window().confirm_with_message("Discard your edits to this program?") == Ok(true) {
+            if gloo::utils::window().confirm_with_message("Discard your edits to this program?")
+                == Ok(true)
+            {
                 progress::update(&scene_key, |progress| progress.text = None);
                 restarts.set(*restarts + 1);
             }
@@ -190,7 +233,10 @@ pub fn PartView(props: &PartProps) -> Html {
 fn form(question: &Question, guess: Option<&Answer>, on_guess: &Callback<Answer>) -> Html {
     let (prompt, choices) = match &question.form {
         Form::Repair => ("Edit the SIL, then press Check.".into(), Html::default()),
-        Form::Copies { start, goal } => (format!("Edit the SIL to bring its copies from {start} down to {goal}."), Html::default()),
+        Form::Copies { start, goal } => (
+            format!("Edit the SIL to bring its copies from {start} down to {goal}."),
+            Html::default(),
+        ),
         Form::Land { value, rows } => {
             let chosen = match guess {
                 Some(Answer::Rows(chosen)) => chosen.clone(),
@@ -208,13 +254,22 @@ fn form(question: &Question, guess: Option<&Answer>, on_guess: &Callback<Answer>
                 let is_chosen = guess == Some(&answer);
                 html!(<button class="outlined" aria-pressed={is_chosen.to_string()} onclick={on_guess.reform(move |_| answer.clone())}><code>{value}</code></button>)
             };
-            ("Pick the def.".into(), html!(<div class="lesson-actions" role="group" aria-label="Defs">{for values.iter().map(choice)}</div>))
+            (
+                "Pick the def.".into(),
+                html!(<div class="lesson-actions" role="group" aria-label="Defs">{for values.iter().map(choice)}</div>),
+            )
         }
     };
     html!(<><p class="prompt"><b>{"Your turn"}</b>{sentence(&prompt)}</p>{choices}</>)
 }
 
-fn landing_row(index: usize, row: &ListedRow, value: &str, chosen: &BTreeSet<usize>, on_guess: &Callback<Answer>) -> Html {
+fn landing_row(
+    index: usize,
+    row: &ListedRow,
+    value: &str,
+    chosen: &BTreeSet<usize>,
+    on_guess: &Callback<Answer>,
+) -> Html {
     let toggled = chosen ^ &BTreeSet::from([index]);
     let is_chosen = chosen.contains(&index);
     html! {
@@ -228,7 +283,11 @@ fn landing_row(index: usize, row: &ListedRow, value: &str, chosen: &BTreeSet<usi
 
 fn feedback_view(feedback: &Feedback, exercise: &Exercise) -> Html {
     let run = |title: &str, events: &[String], other: &[String]| {
-        let parting = events.iter().zip(other).take_while(|(own, other)| own == other).count();
+        let parting = events
+            .iter()
+            .zip(other)
+            .take_while(|(own, other)| own == other)
+            .count();
         html! {
             <div>
                 <b>{title}</b>

@@ -30,7 +30,9 @@ pub fn Course() -> Html {
         None => Html::default(),
         Some(Place::Contents) => html!(<contents::Contents client={client.clone()}/>),
         Some(Place::Writer { part }) => html!(<writer::Writer client={client.clone()} {part}/>),
-        Some(place @ Place::Lesson { .. }) => html!(<reader::Reader client={client.clone()} {place}/>),
+        Some(place @ Place::Lesson { .. }) => {
+            html!(<reader::Reader client={client.clone()} {place}/>)
+        }
     };
     html!(<>{page}<glossary::Definitions {client}/></>)
 }

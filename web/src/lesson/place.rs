@@ -24,21 +24,35 @@ impl Source {
     pub fn key(&self) -> String {
         match self {
             Source::Named(name) => name.clone(),
-            Source::Packed(text) => format!("shared-{}", text.get(text.len().saturating_sub(12)..).unwrap_or_default()),
+            Source::Packed(text) => format!(
+                "shared-{}",
+                text.get(text.len().saturating_sub(12)..)
+                    .unwrap_or_default()
+            ),
         }
     }
 }
 
 impl Place {
     pub fn named(lesson: &str, part: &str) -> Place {
-        Place::Lesson { source: Source::Named(lesson.into()), part: part.into() }
+        Place::Lesson {
+            source: Source::Named(lesson.into()),
+            part: part.into(),
+        }
     }
 
     pub fn from_fragment(fragment: &str) -> Option<Place> {
-        let get = |wanted| parameters(fragment).find(|&(key, _)| key == wanted).map(|(_, value)| value);
+        let get = |wanted| {
+            parameters(fragment)
+                .find(|&(key, _)| key == wanted)
+                .map(|(_, value)| value)
+        };
         let part = get("part").unwrap_or_default().to_owned();
         Some(match (get("lesson")?, get("md1")) {
-            (_, Some(text)) => Place::Lesson { source: Source::Packed(text.into()), part },
+            (_, Some(text)) => Place::Lesson {
+                source: Source::Packed(text.into()),
+                part,
+            },
             ("" | "all", _) => Place::Contents,
             ("write", _) => Place::Writer { part },
             (name, _) => Place::named(name, &part),
@@ -54,12 +68,22 @@ impl Place {
     }
 
     pub fn href_of_part(&self, part: &str) -> String {
-        let part = if part.is_empty() { String::new() } else { format!("&part={part}") };
+        let part = if part.is_empty() {
+            String::new()
+        } else {
+            format!("&part={part}")
+        };
         match self {
             Place::Contents => self.href(),
             Place::Writer { .. } => format!("#lesson=write{part}"),
-            Place::Lesson { source: Source::Named(name), .. } => format!("#lesson={name}{part}"),
-            Place::Lesson { source: Source::Packed(text), .. } => format!("#lesson=shared{part}&md1={text}"),
+            Place::Lesson {
+                source: Source::Named(name),
+                ..
+            } => format!("#lesson={name}{part}"),
+            Place::Lesson {
+                source: Source::Packed(text),
+                ..
+            } => format!("#lesson=shared{part}&md1={text}"),
         }
     }
 }
@@ -70,8 +94,16 @@ mod tests {
 
     #[test]
     fn every_place_has_an_address_that_leads_back_to_it() {
-        let shared = Place::Lesson { source: Source::Packed("eJw".into()), part: "b".into() };
-        for place in [Place::Contents, Place::Writer { part: "a".into() }, Place::named("ssa", ""), shared] {
+        let shared = Place::Lesson {
+            source: Source::Packed("eJw".into()),
+            part: "b".into(),
+        };
+        for place in [
+            Place::Contents,
+            Place::Writer { part: "a".into() },
+            Place::named("ssa", ""),
+            shared,
+        ] {
             assert_eq!(Place::from_fragment(&place.href()), Some(place));
         }
         assert_eq!(Place::from_fragment("#example=lesson"), None);

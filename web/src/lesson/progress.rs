@@ -31,13 +31,20 @@ pub fn key(lesson: &str, part: &str) -> String {
 
 pub fn load(key: &str) -> Progress {
     let stored = || serde_json::from_str(&storage()?.get_item(key).ok()??).ok();
-    UNSAVED.with_borrow(|unsaved| unsaved.get(key).cloned()).or_else(stored).unwrap_or_default()
+    UNSAVED
+        .with_borrow(|unsaved| unsaved.get(key).cloned())
+        .or_else(stored)
+        .unwrap_or_default()
 }
 
 pub fn update(key: &str, change: impl FnOnce(&mut Progress)) {
     let mut progress = load(key);
     change(&mut progress);
-    let saved = || storage()?.set_item(key, &serde_json::to_string(&progress).ok()?).ok();
+    let saved = || {
+        storage()?
+            .set_item(key, &serde_json::to_string(&progress).ok()?)
+            .ok()
+    };
     let is_saved = saved().is_some();
     UNSAVED.with_borrow_mut(|unsaved| match is_saved {
         true => unsaved.remove(key),

@@ -17,13 +17,22 @@ use crate::worker::{Client, Packed, use_request};
 
 /// The last answer, which stays while a newer one is on its way.
 #[hook]
-pub fn use_lesson(client: &Client, source: Source, with_audit: bool) -> Option<Result<Shared<Prepared>, String>> {
+pub fn use_lesson(
+    client: &Client,
+    source: Source,
+    with_audit: bool,
+) -> Option<Result<Shared<Prepared>, String>> {
     let lesson = use_state(|| None);
     let setter = lesson.setter();
     use_request(
         client,
         source,
-        move |source| Some(GetLesson { source: source.clone(), with_audit }),
+        move |source| {
+            Some(GetLesson {
+                source: source.clone(),
+                with_audit,
+            })
+        },
         move |answer| setter.set(Some(answer.and_then(|Packed(read)| read).map(Shared::new))),
     );
     (*lesson).clone()
@@ -50,7 +59,9 @@ pub fn Reader(ReaderProps { client, place }: &ReaderProps) -> Html {
                 <div class="lesson-actions"><a class="button outlined" href={Place::Contents.href()}>{"All lessons"}</a></div>
             </section>
         },
-        _ => html!(<section class="lesson" aria-label="Lesson" aria-busy="true"><p class="lesson-body">{"Loading the lesson…"}</p></section>),
+        _ => {
+            html!(<section class="lesson" aria-label="Lesson" aria-busy="true"><p class="lesson-body">{"Loading the lesson…"}</p></section>)
+        }
     }
 }
 
@@ -63,17 +74,34 @@ pub struct PagesProps {
 }
 
 #[component]
-pub fn Pages(PagesProps { client, prepared, place, part }: &PagesProps) -> Html {
+pub fn Pages(
+    PagesProps {
+        client,
+        prepared,
+        place,
+        part,
+    }: &PagesProps,
+) -> Html {
     let redraw = use_force_update();
     let parts = &prepared.lesson.parts;
-    let index = parts.iter().position(|each| each.name == *part).unwrap_or(0);
+    let index = parts
+        .iter()
+        .position(|each| each.name == *part)
+        .unwrap_or(0);
     let href = |index: usize| parts.get(index).map(|part| place.href_of_part(&part.name));
     let (previous, next) = (index.checked_sub(1).and_then(href), href(index + 1));
-    let next_lesson = prepared.next.as_ref().map(|name| Place::named(name, "").href());
+    let next_lesson = prepared
+        .next
+        .as_ref()
+        .map(|name| Place::named(name, "").href());
     use_clicker(previous.clone(), next.clone().or(next_lesson.clone()));
     let is_preview = matches!(place, Place::Writer { .. });
     let is_glossary = prepared.source == Source::Named(GLOSSARY.into());
-    let lesson_key = if is_preview { "preview".into() } else { prepared.source.key() };
+    let lesson_key = if is_preview {
+        "preview".into()
+    } else {
+        prepared.source.key()
+    };
     let storage_key = |part: &Part| progress::key(&lesson_key, &part.name);
     let step = |(position, part): (usize, &Part)| {
         let is_solved = progress::load(&storage_key(part)).solved;
@@ -106,7 +134,7 @@ pub fn Pages(PagesProps { client, prepared, place, part }: &PagesProps) -> Html 
                 }
                 <nav class={classes!("lesson-parts", is_glossary.then_some("terms"))} aria-label="Parts">{for parts.iter().enumerate().map(step)}</nav>
             </div>
-            {for [html!(<PartView key={own_key.clone()} client={client.clone()} prepared={prepared.clone()} {index} storage_key={own_key} {is_preview}
+            {for [html!(<PartView key={own_key.clone()} client={client.clone()} prepared={prepared.clone()} {index} storage_key={own_key.clone()} {is_preview}
                 on_progress={move |()| redraw.force_update()}/>)]}
             <div class="lesson-foot">
                 if let Some(href) = previous { <a class="button" {href}>{"Back"}</a> }
@@ -121,12 +149,20 @@ pub fn Pages(PagesProps { client, prepared, place, part }: &PagesProps) -> Html 
 fn use_clicker(previous: Option<String>, next: Option<String>) {
     let lab = use_lab();
     let state = &lab.state;
-    let frame = state.lanes.first().and_then(|lane| Some(&lane.player.as_ref()?.frame));
+    let frame = state
+        .lanes
+        .first()
+        .and_then(|lane| Some(&lane.player.as_ref()?.frame));
     let (step, total) = frame.map_or((None, 0), |frame| (frame.step, frame.steps().len()));
-    let leads = |href: Option<String>, end| href.filter(|_| state.venue.mode == Mode::Presenter && (total == 0 || step == Some(end)));
+    let leads = |href: Option<String>, end| {
+        href.filter(|_| state.venue.mode == Mode::Presenter && (total == 0 || step == Some(end)))
+    };
     use_effect_with((leads(previous, 0), leads(next, total)), |targets| {
         let (previous, next) = targets.clone();
-        let options = EventListenerOptions { phase: EventListenerPhase::Capture, passive: false };
+        let options = EventListenerOptions {
+            phase: EventListenerPhase::Capture,
+            passive: false,
+        };
         let keys = EventListener::new_with_options(&document(), "keydown", options, move |event| {
             let target = match event.unchecked_ref::<KeyboardEvent>().key().as_str() {
                 "PageUp" => &previous,

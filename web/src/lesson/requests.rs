@@ -7,7 +7,11 @@ use serde::{Deserialize, Serialize};
 use super::Source;
 use crate::worker::{Handler, Packed, Request, Session, handler};
 
-pub const HANDLERS: &[Handler] = &[handler::<GetContents>(), handler::<GetLesson>(), handler::<Judge>()];
+pub const HANDLERS: &[Handler] = &[
+    handler::<GetContents>(),
+    handler::<GetLesson>(),
+    handler::<Judge>(),
+];
 
 pub const GLOSSARY: &str = "glossary";
 
@@ -27,7 +31,11 @@ fn read(source: &Source) -> Result<Lesson, String> {
     match source {
         Source::Named(name) => {
             let found = LESSONS.iter().find(|(known, _)| known == name);
-            lesson::parse(found.ok_or_else(|| format!("There is no lesson named `{name}`."))?.1)
+            lesson::parse(
+                found
+                    .ok_or_else(|| format!("There is no lesson named `{name}`."))?
+                    .1,
+            )
         }
         Source::Packed(text) => {
             let bytes = unpack(text).map_err(|error| error.to_string())?;
@@ -54,9 +62,20 @@ impl Request for GetContents {
 
     fn answer(self, _: &mut Session) -> Self::Answer {
         let listed = |&(name, text): &(&str, &str)| {
-            let Lesson { title, summary, parts } = lesson::parse(text).ok()?;
-            let exercises = parts.into_iter().filter_map(|part| part.exercise.map(|_| part.name));
-            Some(Listed { name: name.into(), title, summary, exercises: exercises.collect() })
+            let Lesson {
+                title,
+                summary,
+                parts,
+            } = lesson::parse(text).ok()?;
+            let exercises = parts
+                .into_iter()
+                .filter_map(|part| part.exercise.map(|_| part.name));
+            Some(Listed {
+                name: name.into(),
+                title,
+                summary,
+                exercises: exercises.collect(),
+            })
         };
         Packed(LESSONS.iter().filter_map(listed).collect())
     }
@@ -84,11 +103,20 @@ impl Request for GetLesson {
     type Answer = Packed<Result<Prepared, String>>;
 
     fn answer(self, _: &mut Session) -> Self::Answer {
-        let names = LESSONS.iter().map(|&(name, _)| name.to_owned()).filter(|name| name != GLOSSARY);
-        let next = names.skip_while(|name| Source::Named(name.clone()) != self.source).nth(1);
+        let names = LESSONS
+            .iter()
+            .map(|&(name, _)| name.to_owned())
+            .filter(|name| name != GLOSSARY);
+        let next = names
+            .skip_while(|name| Source::Named(name.clone()) != self.source)
+            .nth(1);
         Packed(read(&self.source).map(|lesson| Prepared {
             questions: lesson.parts.iter().map(|part| part.question()).collect(),
-            faults: if self.with_audit { lesson::audit(&lesson) } else { Vec::new() },
+            faults: if self.with_audit {
+                lesson::audit(&lesson)
+            } else {
+                Vec::new()
+            },
             source: self.source,
             lesson,
             next,
@@ -108,7 +136,13 @@ impl Request for Judge {
     type Answer = Packed<Result<Feedback, String>>;
 
     fn answer(self, _: &mut Session) -> Self::Answer {
-        let judge = |lesson: Lesson| lesson.parts.get(self.part).ok_or("There is no such part.")?.judge(&self.answer);
+        let judge = |lesson: Lesson| {
+            lesson
+                .parts
+                .get(self.part)
+                .ok_or("There is no such part.")?
+                .judge(&self.answer)
+        };
         Packed(read(&self.source).and_then(judge))
     }
 }

@@ -39,13 +39,17 @@ pub fn Writer(WriterProps { client, part }: &WriterProps) -> Html {
     let source = use_state_eq(|| Source::Packed(pack(text.as_bytes())));
     use_effect_with((text.to_string(), source.setter()), |(text, source)| {
         let (text, source) = (text.clone(), source.clone());
-        let timer = Timeout::new(PREVIEW_DELAY_MILLISECONDS, move || source.set(Source::Packed(pack(text.as_bytes()))));
+        let timer = Timeout::new(PREVIEW_DELAY_MILLISECONDS, move || {
+            source.set(Source::Packed(pack(text.as_bytes())))
+        });
         move || drop(timer)
     });
     // There is one draft, so a second tab must follow the first or it would write over it.
     use_effect_with(text.setter(), |text| {
         let text = text.clone();
-        let follow = gloo::events::EventListener::new(&window(), "storage", move |_| stored().into_iter().for_each(|stored| text.set(stored)));
+        let follow = gloo::events::EventListener::new(&window(), "storage", move |_| {
+            stored().into_iter().for_each(|stored| text.set(stored))
+        });
         move || drop(follow)
     });
     let answer = use_lesson(client, (*source).clone(), true);
@@ -71,19 +75,37 @@ pub fn Writer(WriterProps { client, part }: &WriterProps) -> Html {
     let on_file = Callback::from({
         let (on_text, is_untouched) = (on_text.clone(), *text == TEMPLATE);
         move |new| {
-            if is_untouched || window().confirm_with_message("Replace the lesson that you are writing?") == Ok(true) {
+            if is_untouched
+                || window().confirm_with_message("Replace the lesson that you are writing?")
+                    == Ok(true)
+            {
                 on_text.emit(new);
             }
         }
     });
     let on_download = {
-        let (text, title) = (text.clone(), prepared.as_ref().map_or("lesson".into(), |prepared| prepared.lesson.title.clone()));
+        let (text, title) = (
+            text.clone(),
+            prepared
+                .as_ref()
+                .map_or("lesson".into(), |prepared| prepared.lesson.title.clone()),
+        );
         move |_| save_text(&title, "md", &text)
     };
-    let shared = Place::Lesson { source: (*source).clone(), part: String::new() }.href();
+    let shared = Place::Lesson {
+        source: (*source).clone(),
+        part: String::new(),
+    }
+    .href();
     let on_copy = {
         let (lab, address) = (lab.clone(), address_with(&shared[1..]));
-        move |_| lab.copy(address.clone(), "A link to your lesson is copied.", "The link could not be copied. Open it as a learner, and copy the address.")
+        move |_| {
+            lab.copy(
+                address.clone(),
+                "A link to your lesson is copied.",
+                "The link could not be copied. Open it as a learner, and copy the address.",
+            )
+        }
     };
     html! {
         <>

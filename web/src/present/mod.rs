@@ -37,11 +37,15 @@ pub fn Surround() -> Html {
         move |&mode| {
             let on_key = move |event: &Event| {
                 let is_escape = event.unchecked_ref::<KeyboardEvent>().key() == "Escape";
-                if is_escape && !event.default_prevented() && matches!(document().query_selector("dialog"), Ok(None)) {
+                if is_escape
+                    && !event.default_prevented()
+                    && matches!(document().query_selector("dialog"), Ok(None))
+                {
                     leave.emit(());
                 }
             };
-            let keys = (mode == Mode::Presenter).then(|| EventListener::new(&document(), "keydown", on_key));
+            let keys = (mode == Mode::Presenter)
+                .then(|| EventListener::new(&document(), "keydown", on_key));
             move || drop(keys)
         }
     });

@@ -61,21 +61,37 @@ struct Props {
 fn frame(address: &str, hides_after: bool) -> String {
     let source = format!("{address}&embed{}", if hides_after { "=ask" } else { "" });
     let source = source.replace('&', "&amp;").replace('"', "&quot;");
-    format!(r#"<iframe src="{source}" title="OSSA Lab" width="960" height="560" style="max-width:100%;border:1px solid #ccc" loading="lazy"></iframe>"#)
+    format!(
+        r#"<iframe src="{source}" title="OSSA Lab" width="960" height="560" style="max-width:100%;border:1px solid #ccc" loading="lazy"></iframe>"#
+    )
 }
 
 #[component]
 fn ShareDialog(Props { on_close }: &Props) -> Html {
     let lab = use_lab();
     let client = use_memo((), |()| Client::tools());
-    let address = use_memo((), |()| lab.state.to_link().to_fragment().map(|fragment| address_with(&fragment)));
+    let address = use_memo((), |()| {
+        lab.state
+            .to_link()
+            .to_fragment()
+            .map(|fragment| address_with(&fragment))
+    });
     let (code, hides_after) = (use_state(|| None), use_state(|| false));
     let is_lesson = lab.state.venue.place.is_some();
-    let scanned = if is_lesson { window().location().href().ok() } else { (*address).clone().ok() };
-    use_request(&client, scanned, |scanned| scanned.clone().map(GetQrCode), {
-        let code = code.setter();
-        move |answer| code.set(Some(answer))
-    });
+    let scanned = if is_lesson {
+        window().location().href().ok()
+    } else {
+        (*address).clone().ok()
+    };
+    use_request(
+        &client,
+        scanned,
+        |scanned| scanned.clone().map(GetQrCode),
+        {
+            let code = code.setter();
+            move |answer| code.set(Some(answer))
+        },
+    );
     let body = match &*address {
         Err(error) => html!(<p role="alert">{error.to_string()}</p>),
         Ok(address) => {
@@ -83,7 +99,11 @@ fn ShareDialog(Props { on_close }: &Props) -> Html {
             let on_copy = {
                 let (snippet, on_close) = (snippet.clone(), on_close.clone());
                 move |_| {
-                    lab.copy(snippet.clone(), "The embed is copied.", "The embed could not be copied. Select its text and copy that.");
+                    lab.copy(
+                        snippet.clone(),
+                        "The embed is copied.",
+                        "The embed could not be copied. Select its text and copy that.",
+                    );
                     on_close.emit(());
                 }
             };

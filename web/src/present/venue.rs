@@ -20,7 +20,9 @@ pub enum Mode {
     #[default]
     Playground,
     Presenter,
-    Embed { hides_after: bool },
+    Embed {
+        hides_after: bool,
+    },
 }
 
 pub enum VenueAction {
@@ -39,7 +41,10 @@ impl Venue {
 
     /// Opening another text leaves the lesson.
     pub fn after_opening(&self) -> Venue {
-        Venue { mode: self.mode, ..Venue::default() }
+        Venue {
+            mode: self.mode,
+            ..Venue::default()
+        }
     }
 }
 
@@ -50,7 +55,9 @@ impl State {
                 self.venue.place = Place::from_fragment(&fragment);
                 for parameter in parameters(&fragment) {
                     self.venue.mode = match parameter {
-                        ("embed", kind) => Mode::Embed { hides_after: kind == "ask" },
+                        ("embed", kind) => Mode::Embed {
+                            hides_after: kind == "ask",
+                        },
                         ("present", _) => Mode::Presenter,
                         _ => continue,
                     };

@@ -1,0 +1,138 @@
+import { readdirSync, readFileSync } from "node:fs";
+import type { Locator } from "@playwright/test";
+import { type Lab, expect, projectPath, test } from "./lab";
+
+const NAMES = readdirSync(projectPath("static/lessons"))
+  .map((file) => file.replace(".md", ""))
+  .filter((name) => name !== "template");
+
+function markdown(name: string): string {
+  return readFileSync(projectPath(`static/lessons/${name}.md`), "utf8");
+}
+
+function parts(name: string): string[] {
+  return markdown(name).split("\n## ").slice(1);
+}
+
+/** The starter or the solution in a part's `sil` block. */
+function program(part: string, dropped: "+" | "-"): string {
+  const lines = part.split("```sil\n")[1]?.split("```")[0]?.split("\n") ?? [];
+  return lines.filter((line) => !line.startsWith(dropped)).map((line) => line.replace(/^[+-]/, "")).join("\n");
+}
+
+function feedback(lab: Lab): Locator {
+  return lab.page.locator(".lesson .feedback");
+}
+
+async function arrive(lab: Lab, title: string): Promise<void> {
+  await expect(lab.page.locator('.lesson-body[aria-busy="false"] h3')).toHaveText(title);
+  await lab.settled();
+}
+
+async function check(lab: Lab, verdict: string): Promise<void> {
+  await lab.press("Check");
+  await expect(feedback(lab)).toContainText(verdict);
+}
+
+async function solve(lab: Lab, part: string): Promise<void> {
+  if (/^task: (repair|copies)/m.test(part)) await check(lab, "Not yet.");
+  if (part.includes("\ntask: repair")) {
+    await lab.paste(program(part, "-"));
+  } else {
+    await lab.press("Hint");
+    await lab.press("Another hint");
+    await lab.press("Show an answer");
+  }
+  await check(lab, "Correct.");
+}
+
+for (const name of NAMES) {
+  test(`the lesson ${name} can be completed`, async ({ lab, page }) => {
+    test.slow();
+    await lab.open(`#lesson=${name}`);
+    for (const part of parts(name)) {
+      await arrive(lab, part.slice(0, part.indexOf("\n")));
+      await expect(page.locator(".graph [data-block]").first()).toBeVisible();
+      if (part.includes("\ntask:")) await solve(lab, part);
+      await page.locator(".lesson-foot .onward").click();
+    }
+    await page.getByRole("link", { name: "Course" }).first().click();
+    const total = parts(name).filter((part) => part.includes("\ntask:")).length;
+    if (total > 0) await expect(page.locator(`.card[href="#lesson=${name}"]`)).toContainText(`${total} of ${total} solved`);
+  });
+}
+
+test("deleting the work gets a counterexample, and edits and hints outlast a reload without making drafts", async ({ lab, page }) => {
+  await lab.open("#lesson=owned&part=used-too-late");
+  await lab.paste(`// mine\n${program(parts("owned")[3] ?? "", "+").replace(/ *apply %show.*\n/, "")}`);
+  await check(lab, "does not do what it should");
+  await expect(page.locator(".two-runs .parting").first()).toContainText("call show");
+  await lab.press("Hint");
+  await page.reload();
+  await expect(lab.editor).toContainText("// mine");
+  await expect(page.getByRole("list", { name: "Hints" }).getByRole("listitem")).toHaveCount(1);
+  expect(await page.evaluate(() => Object.keys(localStorage))).toEqual(["ossa-lab.progress.1.owned/used-too-late"]);
+  page.once("dialog", (dialog) => void dialog.accept());
+  await lab.press("Start again from the lesson's program");
+  await expect(lab.editor).not.toContainText("// mine");
+});
+
+test("progress in the first format still opens", async ({ lab, page }) => {
+  await page.addInitScript(() => localStorage.setItem("ossa-lab.progress.1.owned/consumed-twice", '{"solved":true,"hints":1,"text":"// kept"}'));
+  await lab.open("#lesson=owned&part=consumed-twice");
+  await expect(page.getByRole("link", { name: "Consumed twice (solved)" })).toBeVisible();
+  await expect(lab.editor).toContainText("// kept");
+});
+
+test("a landing is guessed, tried and then watched", async ({ lab, page }) => {
+  await lab.open("#lesson=liveness&part=around-a-loop");
+  await expect(lab.after).toHaveCount(0);
+  await lab.press("apply %show(%photo)");
+  await check(lab, "Suppose it landed there. The verifier objects");
+  await lab.press("apply %show(%photo)");
+  await lab.press("bb3:");
+  await check(lab, "Correct.");
+  await lab.press("Watch the pass do it");
+  await expect(page.locator(".position")).toContainText("/");
+});
+
+test("a term in the narration leads to its entry and its example", async ({ lab, page }) => {
+  await lab.open("#example=needless-copies");
+  const term = lab.narration.getByRole("link", { name: "worklist" });
+  await lab.stepUntil(term);
+  await term.click();
+  await expect(page.getByRole("dialog", { name: "Worklist" })).toContainText("to-do list");
+  await page.getByRole("link", { name: "See its live example" }).click();
+  await arrive(lab, "Worklist");
+  await page.goBack();
+  await expect(page.locator(".intro")).toContainText("Copies that nobody needs");
+});
+
+test("a teacher's lesson is previewed, audited and shared, and its markup stays text", async ({ lab, page }) => {
+  await lab.open("#lesson=write");
+  const [source, audit] = [page.getByLabel("Lesson in Markdown"), page.locator(".writer .feedback")];
+  await expect(audit).toContainText("each claim holds");
+  await source.fill(markdown("template").replace("after: 1", "after: 5"));
+  await expect(audit).toContainText("is 1, not 5");
+  const markup = '<b onclick="x()">bold</b> ![picture](missing.png) [link](javascript:x)';
+  await source.fill(markdown("template").replace("Link to", `${markup} Link to`));
+  await expect(page.locator(".prose")).toContainText('<b onclick="x()">bold</b> picture link');
+  await expect(page.locator(".prose :is(b, img, a:not(.term))")).toHaveCount(0);
+  const [file] = await Promise.all([page.waitForEvent("download"), lab.press("Download")]);
+  await page.getByRole("link", { name: "Open as a learner" }).click();
+  await page.reload();
+  await expect(page.getByText("A shared lesson")).toBeVisible();
+  await page.getByRole("link", { name: "A repair" }).click();
+  await arrive(lab, "A repair");
+  await solve(lab, parts("template")[2] ?? "");
+  await page.getByRole("link", { name: "Course" }).first().click();
+  await page.getByLabel("Open a lesson file").setInputFiles(await file.path());
+  await expect(page.locator(".prose")).toContainText("picture link");
+});
+
+test("a lesson that is not there says so", async ({ lab, page }) => {
+  await page.goto(`${lab.site}#lesson=nothing`);
+  await expect(lab.alert).toContainText("There is no lesson named nothing");
+  await page.goto(`${lab.site}#lesson=shared&md1=AAAA`);
+  await expect(lab.alert).toContainText("cut off or damaged");
+});

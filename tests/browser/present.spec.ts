@@ -1,0 +1,45 @@
+import { randomBytes } from "node:crypto";
+import { expect, linkTo, test } from "./lab";
+
+const SHARE = "Share as an embed or a QR code";
+
+test("a clicker steps the pass, then turns the page", async ({ lab, page }) => {
+  await lab.open("#lesson=liveness");
+  await lab.press("Present");
+  await expect(page.getByRole("banner")).toBeHidden();
+  const total = Number(await page.getByRole("slider", { name: "Step" }).getAttribute("max"));
+  for (let step = 1; step <= total; step++) {
+    await page.keyboard.press("PageDown");
+    await expect(page.locator(".position")).toHaveText(`${step} / ${total}`);
+  }
+  await page.keyboard.press("PageDown");
+  await expect(page.getByRole("heading", { name: "Two paths" })).toBeVisible();
+  await page.keyboard.press("Escape");
+  await expect(page.getByRole("banner")).toBeVisible();
+});
+
+test("the embed works in another page, and hides After until it is clicked", async ({ lab, page }) => {
+  await lab.open("#example=destroy-climbs");
+  await lab.press(SHARE);
+  await expect(page.getByRole("img", { name: "QR code" })).toBeVisible();
+  await page.getByLabel("Hide After until clicked").check();
+  await expect(page.getByLabel("Embed code")).toHaveValue(/embed=ask/);
+  const body = await page.getByLabel("Embed code").inputValue();
+  await page.route(`${lab.site}blog`, (route) => route.fulfill({ contentType: "text/html", body: `<link rel="icon" href="data:,">${body}` }));
+  await page.goto(`${lab.site}blog`);
+  const frame = page.frameLocator("iframe");
+  const after = frame.getByRole("region", { name: "After" }).locator("[data-block]").first();
+  await expect(frame.getByRole("region", { name: "Before" })).toContainText("destroy_value");
+  await expect(after).toBeHidden();
+  await expect(frame.getByLabel("SIL source")).toBeHidden();
+  await frame.getByRole("button", { name: "Show After" }).click();
+  await expect(after).toBeVisible();
+  await frame.getByRole("button", { name: "Next step" }).click();
+  await expect(frame.locator(".position")).toContainText("1 /");
+});
+
+test("a link too long for a QR code says so", async ({ lab, page }) => {
+  await lab.open(linkTo(`// ${randomBytes(4000).toString("hex")}`));
+  await lab.press(SHARE);
+  await expect(page.getByRole("dialog")).toContainText("too long for a QR code");
+});
