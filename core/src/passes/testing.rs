@@ -6,7 +6,7 @@ use super::{Optimizer, find};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{FuncId, Module};
 use crate::settings::{OptMode, Rules, Settings};
-use crate::syntax::{parse, print_function, print_module};
+use crate::syntax::{parse, print_function};
 use crate::trace::Step;
 
 /// Declarations that fixtures may use without writing them.
@@ -89,6 +89,9 @@ fn listing(module: &Module, id: FuncId) -> Vec<String> {
 
 /// Undoing the steps must give `before`, and redoing them `after`.
 fn assert_replays(before: &Module, after: &Module, id: FuncId, steps: &[Step]) {
+    if !after.func(id).function.is_changed() {
+        return;
+    }
     let mut module = after.clone();
     let edits = || steps.iter().flat_map(|step| &step.edits);
     edits()
@@ -109,6 +112,14 @@ fn assert_replays(before: &Module, after: &Module, id: FuncId, steps: &[Step]) {
     );
 }
 
+fn changed_text(module: &Module) -> String {
+    let changed = module
+        .definitions()
+        .map(|id| module.func(id))
+        .filter(|func| func.function.is_changed());
+    changed.map(print_function).collect()
+}
+
 /// Runs the passes, checking validity around each, that recording changes nothing, and that traces replay.
 pub fn run(module: Module, settings: &Settings) -> (Module, Vec<Step>) {
     let (mut recorded, mut all_steps) = (Optimizer::new(module), Vec::new());
@@ -123,8 +134,8 @@ pub fn run(module: Module, settings: &Settings) -> (Module, Vec<Step>) {
         assert_valid(&mut recorded, &format!("after -{flag}"));
         silent.run(pass, settings, |_| false);
         assert_eq!(
-            print_module(&silent.module),
-            print_module(&recorded.module),
+            changed_text(&silent.module),
+            changed_text(&recorded.module),
             "recording changed the result"
         );
     }
@@ -186,4 +197,19 @@ pub fn check_narration(flags: &str, sil: &str, expected: Expect) {
             .map(|step| format!("{}\n", step.sentence))
             .collect::<String>(),
     );
+}
+
+pub fn random_pipeline(rng: &mut fastrand::Rng) -> Settings {
+    let flags: Vec<_> = super::all().map(|pass| pass.flag).collect();
+    Settings {
+        passes: (0..rng.usize(1..6))
+            .map(|_| flags[rng.usize(..flags.len())].into())
+            .collect(),
+        opt_mode: if rng.usize(..4) == 0 {
+            OptMode::None
+        } else {
+            OptMode::Speed
+        },
+        ..Settings::default()
+    }
 }

@@ -87,6 +87,13 @@ fn plan(
             },
         );
     }
+    // A part of unknown type counts as borrowed, and so can seem to outlast the value.
+    if destroys
+        .iter()
+        .any(|&destroy| lifetime.needed.contains(&func, destroy))
+    {
+        return Err(Why::UsedPastDestroy(value));
+    }
     if has_accesses {
         lifetime.cover_open_accesses(func, destroys);
     }
@@ -152,6 +159,7 @@ fn users_if_eligible(func: Func, value: Value, trace: &Recorder) -> Result<Vec<I
 enum Why {
     External,
     NamedVariable(Value),
+    UsedPastDestroy(Value),
     Noncopyable(Value),
     UnknownType(Value),
     Lexical { value: Value, source: Value },
@@ -165,7 +173,8 @@ impl Reason for Why {
             Why::External => "This body comes from another module, where its lifetimes were already fixed, so the pass leaves it.".into(),
             Why::Noncopyable(value) => format!("{} is noncopyable: the language fixes when its deinit runs, so its destroy stays.", say.value(value)),
             Why::NamedVariable(value) => format!("{} is a variable: `sil-opt` hoists it as shown, but `swiftc -Onone`, which also sees the source, would keep it for the debugger.", say.value(value)),
- Why::UnknownType(value) => super::unknown_type(say, value),
+ Why::UsedPastDestroy(value) => format!("Something made from {} is used below its destroy, so the pass cannot tell where its last use is, and leaves it.", say.value(value)),
+Why::UnknownType(value) => super::unknown_type(say, value),
             Why::Lexical { value, source } if value == source && say.func.is_function_argument(value) => {
                 format!("{} is an argument, and so lexical: it lives as long as the source code says, and its destroy stays.", say.value(value))
             }

@@ -320,3 +320,16 @@ fn skips_an_invalid_function_and_says_so() {
             .starts_with("The pass skips this function because it is not valid")
     );
 }
+
+#[test]
+fn keeps_the_destroy_when_a_part_of_unknown_type_is_used_after_it() {
+    let body = "
+        bb0(%0 : @guaranteed $Stranger):
+          %v = copy_value %0
+          %b = begin_borrow %v
+          %part = struct_extract %b, #Stranger.flag
+          end_borrow %b
+          destroy_value %v
+          %bit = struct_extract %part, #Bool._value";
+    declines("@guaranteed Stranger", body, "used below its destroy");
+}

@@ -74,6 +74,7 @@ impl Propagation<'_, '_> {
     }
 }
 
+/// An address cast stays even when unused: it exempts its memory from the verifier, and the function may rely on that.
 fn is_dead(func: Func, inst: Inst, optimizes: bool) -> bool {
     use Opcode::*;
     let data = &func[inst];
@@ -89,7 +90,10 @@ fn is_dead(func: Func, inst: Inst, optimizes: bool) -> bool {
     let is_ignorable = |user| user == DebugValue && optimizes;
     if users().all(is_ignorable)
         && !func.has_side_effects(inst)
-        && !matches!(data.opcode, MarkUninitialized | Borrowed)
+        && !matches!(
+            data.opcode,
+            MarkUninitialized | Borrowed | UncheckedAddrCast
+        )
         && !opens_a_type(data.opcode)
         && data
             .results

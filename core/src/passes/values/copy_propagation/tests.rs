@@ -550,3 +550,25 @@ fn a_copy_abandoned_in_a_dead_end_leaks_no_other() {
     "#]],
     );
 }
+
+#[test]
+fn an_unused_address_cast_stays() {
+    let body = "
+        bb0(%slot : $*C):
+          %cast = unchecked_addr_cast %slot to $*C
+          %v = load [copy] %cast
+          destroy_value %v";
+    check(
+        "@inout C",
+        body,
+        expect![[r#"
+        @f
+          bb0(%slot : $*C):
+          %cast = unchecked_addr_cast %slot to $*C
+        - %v = load [copy] %cast
+        - destroy_value %v
+          %end = tuple ()
+          return %end
+    "#]],
+    );
+}
