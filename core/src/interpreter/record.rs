@@ -50,11 +50,20 @@ pub struct Deinit {
     pub is_optional: bool,
 }
 
+/// A lexical lifetime that spans at least one barrier.
+#[derive(Clone)]
+pub struct Hold {
+    pub holder: Rc<str>,
+    /// The last barrier before it, and the last in it, with that one's place.
+    pub since: Time,
+    pub until: Time,
+    pub place: Option<Location>,
+}
+
 /// How long an object has to live, and why it need not live longer.
 #[derive(Clone)]
 pub struct Claim {
-    /// The lexical value or slot that holds it, the barrier that it must outlive, and its place.
-    pub lexical: Option<(Rc<str>, Time, Option<Location>)>,
+    pub lexical: Vec<Hold>,
     pub released_by: Rule,
 }
 
@@ -71,8 +80,8 @@ pub struct Record {
     pub main: Vec<Observation>,
     pub deinits: IndexMap<Key, Deinit, FxBuildHasher>,
     pub claims: FxHashMap<Key, Claim>,
-    /// For each object, whether each read of a weak or unowned reference found it alive.
-    pub probes: FxHashMap<Key, Vec<bool>>,
+    /// For each object, when a weak or unowned reference to it was read, and whether it was alive.
+    pub probes: FxHashMap<Key, Vec<(Time, bool)>>,
     pub has_inlined_deinit: bool,
     /// The answer of each uniqueness test.
     pub uniqueness: Vec<bool>,
@@ -120,7 +129,7 @@ impl Record {
 
     fn claim(&mut self, object: Key, released_by: Rule) -> &mut Claim {
         let claim = self.claims.entry(object).or_insert(Claim {
-            lexical: None,
+            lexical: Vec::new(),
             released_by,
         });
         claim.released_by = released_by;
@@ -169,7 +178,7 @@ impl Machine {
 
     pub(super) fn note_probe(&mut self, id: ObjectId, was_alive: bool) {
         let looks = self.record.probes.entry(self.objects[id].key);
-        looks.or_default().push(was_alive);
+        looks.or_default().push((self.record.now, was_alive));
     }
 
     pub(super) fn note_access(&mut self, address: &Address) {
@@ -207,8 +216,13 @@ impl Machine {
         let record = &mut self.record;
         let key = record.numbered(contents);
         if !record.is_in_deinit() {
-            let lexical = (name.into(), record.last_barrier, record.barrier_place);
-            record.claim(key, Rule::NoBarrierCrossed).lexical = Some(lexical);
+            let hold = Hold {
+                holder: name.into(),
+                since: Time::default(),
+                until: record.last_barrier,
+                place: record.barrier_place,
+            };
+            record.claim(key, Rule::NoBarrierCrossed).lexical.push(hold);
         }
         self.begin_deinit(key, name.into(), None, false);
     }
@@ -324,8 +338,14 @@ impl Machine {
                 ),
             };
             let claim = record.claim(self.objects[id].key, rule);
-            if until > since && claim.lexical.as_ref().is_none_or(|known| known.1 < until) {
-                claim.lexical = Some((holder.clone(), until, place));
+            if until > since {
+                let holder = holder.clone();
+                claim.lexical.push(Hold {
+                    holder,
+                    since,
+                    until,
+                    place,
+                });
             }
         }
     }

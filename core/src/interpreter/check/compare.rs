@@ -80,31 +80,43 @@ pub fn runs(before: &Machine, after: &Machine) -> (Finding, Vec<Move>) {
         let why = format!("the first version misbehaves: {}", before.outcome.message);
         return (Finding::Undecided(why), Vec::new());
     }
-    let by_identity = Pair { before, after }.judge();
+    let by_identity = Pair::new(before, after).judge();
     if matches!(by_identity.0, Finding::Agree) || !after.lacks_deinits_of(before) {
         return by_identity;
     }
     // An optimizer that inlines deinits and removes objects leaves only the calls to go by.
     let (old, new) = reattribute(before.record, after.record);
-    let by_calls = Pair {
-        before: Side {
-            record: &old,
-            ..before
-        },
-        after: Side {
-            record: &new,
-            ..after
-        },
+    let before = Side {
+        record: &old,
+        ..before
     };
-    by_calls.judge()
+    let after = Side {
+        record: &new,
+        ..after
+    };
+    Pair::new(before, after).judge()
 }
 
 struct Pair<'a> {
     before: Side<'a>,
     after: Side<'a>,
+    /// When a weak or unowned reference first showed the program a moved deinit.
+    parting: Option<Time>,
 }
 
-impl Pair<'_> {
+impl<'a> Pair<'a> {
+    fn new(before: Side<'a>, after: Side<'a>) -> Pair<'a> {
+        let probed = before.record.probes.keys();
+        let parting = probed
+            .filter_map(|&key| noticed_at(before, after, key))
+            .min();
+        Pair {
+            before,
+            after,
+            parting,
+        }
+    }
+
     fn judge(&self) -> (Finding, Vec<Move>) {
         let (old, new) = (self.before.record, self.after.record);
         let pairs = old.main.iter().zip(&new.main);
@@ -181,19 +193,25 @@ impl Pair<'_> {
         deinit: &Deinit,
         agreed: usize,
     ) -> Option<Counterexample> {
-        let (holder, until, barrier) = self.before.record.claims.get(&key)?.lexical.as_ref()?;
-        let is_early = self
-            .order(*until, deinit.time, self.is_noticed(key))
-            .is_gt();
+        let holds = &self.before.record.claims.get(&key)?.lexical;
+        let is_noticed = self.is_noticed(key);
+        // Once a weak reference has shown a move, the second run need not begin the same lifetimes.
+        let hold = holds.iter().find(|hold| {
+            self.order(hold.until, deinit.time, is_noticed).is_gt()
+                && self
+                    .parting
+                    .is_none_or(|parting| hold.since.max(deinit.time) < parting)
+        })?;
+        let holder = &hold.holder;
         // The second run has to get as far as a barrier for the early deinit to matter.
         let reaches_barrier = deinit.time < self.after.record.last_barrier;
-        (is_early && reaches_barrier && deinit.time.calls <= agreed).then(|| Counterexample {
+        (reaches_barrier && deinit.time.calls <= agreed).then(|| Counterexample {
             message: format!(
                 "`{}` now dies before a deinit barrier, though the lexical lifetime of `{holder}` spans that barrier",
                 deinit.name
             ),
             witness: witness(self.before.record.deinits.get(&key).map(|old| old.event), Some(deinit.event)),
-            barrier: *barrier,
+            barrier: hold.place,
         })
     }
 
@@ -205,13 +223,8 @@ impl Pair<'_> {
         }
     }
 
-    /// Whether some look at the object found it alive in one run and gone in the other.
     fn is_noticed(&self, key: Key) -> bool {
-        let looks = |side: Side<'_>| side.record.probes.get(&key).cloned().unwrap_or_default();
-        looks(self.before)
-            .into_iter()
-            .zip(looks(self.after))
-            .any(|(old, new)| old != new)
+        noticed_at(self.before, self.after, key).is_some()
     }
 
     fn first_difference(&self, agreed: usize) -> Option<Counterexample> {
@@ -288,7 +301,7 @@ impl Pair<'_> {
         if self.after.outcome.ending == Ending::Fault(Fault::Leak) {
             return None;
         }
-        if old.probes.keys().any(|&key| self.is_noticed(key)) {
+        if self.parting.is_some() {
             return Some(
                 "a weak or unowned reference saw a deinit move, and the runs then part".into(),
             );
@@ -313,6 +326,19 @@ impl Pair<'_> {
             moved.name
         ))
     }
+}
+
+/// When, in the first run, a look at the object first had another answer than in the second.
+fn noticed_at(before: Side, after: Side, key: Key) -> Option<Time> {
+    let mut looks = before
+        .record
+        .probes
+        .get(&key)?
+        .iter()
+        .zip(after.record.probes.get(&key)?);
+    looks
+        .find(|(old, new)| old.1 != new.1)
+        .map(|(old, _)| old.0)
 }
 
 fn witness(before_event: Option<usize>, after_event: Option<usize>) -> Witness {

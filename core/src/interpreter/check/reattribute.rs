@@ -76,12 +76,16 @@ pub fn reattribute(before: &Record, after: &Record) -> (Record, Record) {
             .probes
             .values()
             .flatten()
-            .filter(|&&was_alive| !was_alive)
+            .filter(|(_, was_alive)| !was_alive)
             .count()
     };
     let is_same = gone(before) == gone(after);
-    old.probes = [(Key::default(), vec![true])].into_iter().collect();
-    new.probes = [(Key::default(), vec![is_same])].into_iter().collect();
+    old.probes = [(Key::default(), vec![(before.now, true)])]
+        .into_iter()
+        .collect();
+    new.probes = [(Key::default(), vec![(before.now, is_same)])]
+        .into_iter()
+        .collect();
     new.uniqueness.clone_from(&after.uniqueness);
     (old, new)
 }

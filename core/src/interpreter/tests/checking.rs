@@ -349,3 +349,16 @@ fn a_lowered_slot_makes_no_claim_on_what_was_moved_out_of_it() {
         expect!["the same (1 run, all choices)"],
     );
 }
+
+#[test]
+fn a_lexical_lifetime_that_starts_from_a_weak_load_claims_nothing_before_it() {
+    let variable = "%4 = load_weak %3
+        %5 = move_value [lexical] %4
+        call @barrier()
+        destroy_value %5";
+    let [before, after] = versions(&hoisting_over(variable, ""));
+    assert!(matches!(
+        report(&before, &after).verdict,
+        Verdict::DeinitsMoved(_)
+    ));
+}
