@@ -84,7 +84,7 @@ test("a FileCheck test has one RUN line, expects the result, and reads back", as
   expect(text).toContain("// CHECK-LABEL: sil {{.*}}@main :");
   expect(text).not.toMatch(/CHECK.*copy_value/);
   await lab.open(linkTo(text));
-  await expect(page.locator(".chip-name")).toHaveText(["copy-propagation"]);
+  await expect(page.locator(".chip-name")).toHaveText([/^copy-propagation/]);
   await expect(lab.before.locator(".row.removed")).toHaveCount(2);
 });
 

@@ -151,6 +151,14 @@ test("a snapshot goes to the editor, and the log keeps its place", async ({ lab,
   await expect(snapshots(lab).last()).toHaveAttribute("aria-current", "true");
 });
 
+test("a pass that we have is run on Before, to explain it", async ({ lab, page }) => {
+  await openLog(lab, LOG.replace("(forward)", "(copy-propagation)").replaceAll("Middle", "EarlyModulePasses"));
+  await lab.press("Explain this pass");
+  await expect(lab.editor).toContainText("%1 = copy_value %0");
+  await expect(page.locator(".chip-name")).toHaveText([/^copy-propagation/]);
+  await expect(lab.before.locator(".row.removed").first()).toHaveText(/copy_value/);
+});
+
 test("a broken snapshot, a cut-off one and a crash are each explained", async ({ lab, page }) => {
   const crash = "Begin Error in Function: 'f'\nError! Found a leaked owned value that was never consumed.\nStack dump:\n";
   await openLog(lab, LOG + entry(6, "garbled", "f", "destroy_value %77; unreachable") + entry(7, "cut", "f", PLAIN).split("}")[0] + crash);

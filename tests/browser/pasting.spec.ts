@@ -47,7 +47,7 @@ test("a lit test's passes fill the pipeline once, and those we lack are named", 
   await lab.open();
   await lab.paste(`// RUN: %target-sil-opt -enable-sil-verify-all -opt-mode=speed -sil-combine -copy-propagation %s | %FileCheck %s\n${SIL}`);
   const chips = page.locator(".chip-name");
-  await expect(chips).toHaveText(["copy-propagation"]);
+  await expect(chips).toHaveText([/^copy-propagation/]);
   await expect(lab.before.locator(".row.removed")).toHaveCount(2);
   await expect(problems(lab)).toContainText("does not have -sil-combine");
   await lab.addPass("destroy-hoisting");
@@ -57,7 +57,7 @@ test("a lit test's passes fill the pipeline once, and those we lack are named", 
 
 test("a link keeps its own pipeline, whatever its RUN line says", async ({ lab, page }) => {
   await lab.open(linkTo(`// RUN: sil-opt -copy-propagation %s\n${SIL}`, ["destroy-hoisting"]));
-  await expect(page.locator(".chip-name")).toHaveText(["destroy-hoisting"]);
+  await expect(page.locator(".chip-name")).toHaveText([/^destroy-hoisting/]);
 });
 
 test("a crash dump opens its function, with its numbers and the complaint marked", async ({ lab, page }) => {

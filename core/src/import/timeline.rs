@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::log::{Event, Index, Moment, Snapshot};
 use super::{extract, lines};
+use crate::settings::OptMode;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Timelines {
@@ -69,10 +70,23 @@ pub struct Excerpt {
 }
 
 impl Timelines {
+    /// Only `-O` has these stages.
+    pub fn opt_mode(&self) -> OptMode {
+        let optimizes = |event: &Event| {
+            ["EarlyModule", "Level,", "LoopOpt"]
+                .iter()
+                .any(|word| event.stage.contains(word))
+        };
+        match self.events.iter().any(optimizes) {
+            true => OptMode::Speed,
+            false => OptMode::None,
+        }
+    }
+
     pub fn excerpt(&self, snapshot: &Snapshot) -> Excerpt {
         let stage = &self.events[snapshot.event].stage;
-        // `sil-opt` runs passes on demand in any stage, and raw SIL has the fewest rules.
-        let is_raw = ["SILGen", "Mandatory Diagnostic", "demand"]
+        // `sil-opt` runs its list of passes in any stage, and raw SIL has the fewest rules.
+        let is_raw = ["SILGen", "Mandatory Diagnostic", "Pass List"]
             .iter()
             .any(|word| stage.contains(word));
         let sil_stage = match stage.contains("IRGen") {

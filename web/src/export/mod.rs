@@ -31,6 +31,8 @@ pub fn card(title: &'static str, description: &str, onclick: Callback<MouseEvent
 pub struct ExportDialogProps {
     pub frame: Shared<Frame>,
     pub inspection: Shared<Inspection>,
+    /// What made Before, and what made After.
+    pub captions: [String; 2],
     pub on_close: Callback<()>,
     /// The cards for text.
     pub children: Html,
@@ -76,7 +78,7 @@ pub fn ExportDialog(props: &ExportDialogProps) -> Html {
             <h3>{"The text"}</h3>
             <div class="cards">{props.children.clone()}</div>
             if let Some(format) = *drawing {
-                <Sheet frame={&props.frame} inspection={&props.inspection} mark_barriers={lab.state.mark_barriers} {sides} {format} {on_done}/>
+                <Sheet captions={props.captions.clone()} frame={&props.frame} inspection={&props.inspection} mark_barriers={lab.state.mark_barriers} {sides} {format} {on_done}/>
             }
         </Dialog>
     }

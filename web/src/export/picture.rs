@@ -18,7 +18,9 @@ use crate::replay::Frame;
 use crate::state::{Inspection, Side};
 
 const MARGIN: i32 = 32;
-const HEADING: i32 = 28;
+const HEADING: i32 = 12;
+/// Room for a heading above a narrow graph.
+const MIN_WIDTH: i32 = 420;
 /// What every browser's canvas can hold.
 const MAX_PNG_SIDE: f64 = 16_384.0;
 const MAX_PNG_PIXELS: f64 = 64e6;
@@ -50,6 +52,7 @@ pub enum Format {
 pub struct SheetProps {
     pub frame: Shared<Frame>,
     pub inspection: Shared<Inspection>,
+    pub captions: [String; 2],
     pub mark_barriers: bool,
     pub sides: &'static [Side],
     pub format: Format,
@@ -61,7 +64,7 @@ pub fn Sheet(props: &SheetProps) -> Html {
     let node = use_node_ref();
     let frame = Shared::new(props.frame.go_to(props.frame.step));
     let bounds = frame.recording.bounds();
-    let column = bounds.width + 2 * MARGIN;
+    let column = bounds.width.max(MIN_WIDTH) + 2 * MARGIN;
     let (width, height) = (
         column * props.sides.len() as i32,
         bounds.height + 2 * MARGIN + HEADING,
@@ -103,7 +106,9 @@ pub fn Sheet(props: &SheetProps) -> Html {
         ));
         html! {
             <g transform={format!("translate({} {})", MARGIN + column * index as i32, MARGIN + HEADING)}>
-                <text class="export-heading" y={(-HEADING).to_string()}>{format!("{side:?}")}</text>
+                <text class="export-heading" x="16" y="-8">
+                    {format!("{side:?}")}<tspan class="export-caption" dx="10">{&props.captions[side as usize]}</tspan>
+                </text>
                 <Drawing frame={&frame} {side} {decor} window={bounds} is_near=true/>
             </g>
         }

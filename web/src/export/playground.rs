@@ -136,11 +136,25 @@ pub fn PlaygroundExports(PlaygroundExportsProps { on_close }: &PlaygroundExports
         let wanted = wanted.setter();
         Callback::from(move |_| wanted.set(Some(kind)))
     };
+    let previous = lane
+        .pipeline
+        .stage
+        .checked_sub(1)
+        .map(|stage| format!("from {}", lane.pipeline.settings.passes[stage]));
+    let steps = player
+        .frame
+        .step
+        .map(|step| format!(", step {step}"))
+        .unwrap_or_default();
+    let captions = [
+        previous.unwrap_or("the input".into()),
+        lane.pass().unwrap_or("no pass").to_owned() + &steps,
+    ];
     let moment = lane
         .pass()
         .map_or("As it is.".into(), |pass| format!("As `{pass}` leaves it."));
     html! {
-        <ExportDialog frame={&player.frame} inspection={&lane.inspection} {on_close}>
+        <ExportDialog {captions} frame={&player.frame} inspection={&lane.inspection} {on_close}>
             {card("SIL of the function", &moment, ask(Kind::Function))}
             {card("SIL of the module", &moment, ask(Kind::Module))}
             {card("FileCheck test", "Runs this function through the whole pipeline, and expects this result.", ask(Kind::Test))}

@@ -2,6 +2,7 @@
 
 use ossa::import::log::Event;
 use ossa::import::timeline::{Excerpt, Timeline, Timelines};
+use ossa::ir::Row;
 use ossa::view::log::LATER;
 use ossa::view::{StageView, ValueView};
 
@@ -32,7 +33,12 @@ pub struct Browsing {
     pub player: Option<Player>,
     /// The function and the snapshots that `player` shows.
     pub shown: Option<(usize, [usize; 2])>,
+    /// The selected value in the rows of `player`.
     pub inspection: Shared<Inspection>,
+    /// The last word on the selected value, which stays while a newer one is on its way.
+    pub described: Option<Shared<Inspection>>,
+    /// A row for the camera to go to.
+    pub spot: Option<Shared<Row>>,
     pub walk: Option<Walk>,
     pub failure: Option<String>,
     pub search: Option<Search>,
@@ -59,6 +65,7 @@ pub enum LogAction {
     SetQuery(String),
     ToggleUnchanged,
     Select(Option<String>),
+    ShowRow(Row),
     Play(PlayerAction),
     Walk(Option<Walk>),
     ToggleSearch,
@@ -84,6 +91,8 @@ impl Browsing {
             player: None,
             shown: None,
             inspection: Shared::default(),
+            described: None,
+            spot: None,
             walk: None,
             failure: None,
             search: None,
@@ -210,12 +219,8 @@ impl Browsing {
                     name.strip_suffix(LATER)
                         .map_or((before, name.clone()), |name| (after, name.into()))
                 });
-                self.inspection = if self.selection.is_some() {
-                    self.inspection.clone()
-                } else {
-                    Shared::default()
-                };
             }
+            LogAction::ShowRow(row) => self.spot = Some(Shared::new(row)),
             LogAction::Play(action) => {
                 self.player
                     .iter_mut()
@@ -247,14 +252,18 @@ impl Browsing {
                 self.selection = seen.or(self.selection.take());
                 let [before, after] = *views;
                 self.inspection = Shared::new(Inspection { before, after });
+                self.described = Some(self.inspection.clone());
             }
             LogAction::ReceiveVerdicts(Ok(verdicts)) => self.continue_search(&verdicts),
             LogAction::ReceiveVerdicts(Err(reason)) => {
                 (self.search, self.verdict) = (None, Some(reason))
             }
         }
+        if self.selection.is_none() && self.described.take().is_some() {
+            self.inspection = Shared::default();
+        }
         if question != (self.function, self.sides()) {
-            self.walk = None;
+            (self.walk, self.spot) = (None, None);
             // With no motion left over, that of the next answer starts afresh.
             if let Some(player) = &mut self.player {
                 (player.frame, player.playing) =

@@ -31,7 +31,7 @@ pub fn List(ListProps { browsing, on }: &ListProps) -> Html {
             browsing.function,
             browsing.position,
             listed.len(),
-            browsing.inspection.shown().is_some(),
+            browsing.described.is_some(),
         ),
         {
             let node = node.clone();

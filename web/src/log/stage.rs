@@ -1,6 +1,8 @@
 //! The two snapshots in view, and the ways to take them elsewhere.
 
+use ossa::import::log::{Moment, Pass};
 use ossa::permalink::Permalink;
+use ossa::settings::Settings;
 use ossa::view::{Place, RowEdit};
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
@@ -40,7 +42,7 @@ pub fn Stage(
     let lab = use_lab();
     let exports = use_state(|| false);
     let pending = use_mut_ref(|| None);
-    let with_sil = |then: fn(&Lab, &Browsing, String)| {
+    let with_sil = |position: usize, then: fn(&Lab, &Browsing, String)| {
         let (lab, browsing, source, client, pending) = (
             lab.clone(),
             browsing.clone(),
@@ -51,7 +53,7 @@ pub fn Stage(
         Callback::from(move |_| {
             let request = GetSil {
                 log: source.blob.clone(),
-                excerpt: browsing.excerpt(browsing.position),
+                excerpt: browsing.excerpt(position),
             };
             let (lab, browsing) = (lab.clone(), browsing.clone());
             pending.replace(Some(client.ask(request, move |answer| {
@@ -76,9 +78,23 @@ pub fn Stage(
         (browsing.inspection.clone(), frame.clone()),
         |(inspection, frame)| midway(inspection, frame.as_deref()),
     );
-    let lost = browsing.selection.as_ref().filter(|(position, _)| {
-        ![before, after].contains(position) && browsing.inspection.shown().is_none()
-    });
+    let is_lost = browsing
+        .described
+        .as_ref()
+        .is_some_and(|value| value.shown().is_none());
+    let lost = browsing.selection.as_ref().filter(|_| is_lost);
+    let is_ours = |pass: &&Pass| {
+        lab.state
+            .catalog
+            .iter()
+            .any(|catalog| catalog.passes.iter().any(|ours| ours.flag == pass.tag))
+    };
+    let event = browsing.event(after);
+    let explicable = event
+        .pass
+        .as_ref()
+        .filter(is_ours)
+        .filter(|_| event.moment == Moment::After && before + 1 == after);
     html! {
         <div class="lane" aria-busy={browsing.is_waiting().to_string()}>
             <div class="log-bar">
@@ -95,7 +111,10 @@ pub fn Stage(
                     </span>
                 }
                 <div class="log-tools">
-                    <button onclick={with_sil(|lab, _, sil| lab.open_text(sil))}>{"Send to the editor"}</button>
+                    if let Some(pass) = explicable {
+                        <button title={format!("Run OSSA Lab's {} on Before, and see its reasons", pass.tag)} onclick={with_sil(before, explain)}>{"Explain this pass"}</button>
+                    }
+                    <button onclick={with_sil(after, |lab, _, sil| lab.open_text(sil))}>{"Send to the editor"}</button>
                     <button disabled={frame.is_none()} onclick={show_exports(true).reform(drop)}>{"Export"}</button>
                     <button class="outlined" title="Make a link to these two snapshots" onclick={in_background(share)}>{"Share"}</button>
                 </div>
@@ -112,13 +131,14 @@ pub fn Stage(
             if let (Some(player), Some((function, sides))) = (browsing.player.clone(), browsing.shown) {
                 <StagePanel wording={Shared::new(wording(&Browsing { function, ..(**browsing).clone() }, sides, &player.frame))} resting_focus={first_change(&player.frame)}
                     {player} on_play={on.reform(LogAction::Play)} pass={Some(AttrValue::from(browsing.label(after)))} inspection={&*inspection}
-                    on_select={on.reform(LogAction::Select)} mark_barriers={lab.state.mark_barriers} walk={browsing.walk.clone()} on_walk={on.reform(LogAction::Walk)}/>
+                    on_select={on.reform(LogAction::Select)} mark_barriers={lab.state.mark_barriers} spot={&browsing.spot}
+                    walk={browsing.walk.clone()} on_walk={on.reform(LogAction::Walk)}/>
             } else {
                 <div class="empty">if let Some(failure) = &browsing.failure { <p role="alert">{sentence(failure)}</p> }</div>
             }
             if let Some(frame) = frame.filter(|_| *exports) {
-                <ExportDialog {frame} inspection={&*inspection} on_close={show_exports(false)}>
-                    {card("SIL of the snapshot", "The one in After, with declarations of what it calls.", with_sil(|_, browsing, sil| save_text(&browsing.timeline().title, "sil", &sil)))}
+                <ExportDialog {frame} captions={[before, after].map(|side| browsing.label(side))} inspection={&*inspection} on_close={show_exports(false)}>
+                    {card("SIL of the snapshot", "The one in After, with declarations of what it calls.", with_sil(after, |_, browsing, sil| save_text(&browsing.timeline().title, "sil", &sil)))}
                 </ExportDialog>
             }
         </div>
@@ -189,6 +209,26 @@ fn wording(browsing: &Browsing, [before, after]: [usize; 2], frame: &Frame) -> W
         captions: [earlier, later],
         summary,
     }
+}
+
+/// Opens Before in the editor, under our version of the pass that made After.
+fn explain(lab: &Lab, browsing: &Browsing, text: String) {
+    let passes = browsing
+        .event(browsing.position)
+        .pass
+        .iter()
+        .map(|pass| pass.tag.clone())
+        .collect();
+    let settings = Settings {
+        passes,
+        opt_mode: browsing.log.opt_mode(),
+        ..Settings::default()
+    };
+    lab.open(Permalink {
+        text,
+        pipeline: settings.into(),
+        ..Permalink::default()
+    });
 }
 
 /// The link holds a log of just the two snapshots.

@@ -169,21 +169,21 @@ impl Sheet {
 
     fn put(&mut self, at: Place, slot: Slot) {
         self.rows[at.block].insert(at.index as usize, slot);
-        let extent = &mut self.extents[at.block];
-        extent.rows = extent.rows.max(self.rows[at.block].len());
+        self.make_room(at.block, slot.line);
+    }
+
+    fn make_room(&mut self, block: Block, line: u32) {
+        let extent = &mut self.extents[block];
+        extent.rows = extent.rows.max(self.rows[block].len());
         extent.columns = extent
             .columns
-            .max(self.lines[slot.line as usize].text().chars().count());
+            .max(self.lines[line as usize].text().chars().count());
     }
 
     fn retext(&mut self, at: Place, new: u32) -> RowEdit {
-        let slot = self.take(at);
-        self.put(at, Slot { line: new, ..slot });
-        RowEdit::Retext {
-            at,
-            old: slot.line,
-            new,
-        }
+        let old = std::mem::replace(&mut self.rows[at.block][at.index as usize].line, new);
+        self.make_room(at.block, new);
+        RowEdit::Retext { at, old, new }
     }
 
     fn note(&mut self, kind: Kind, slot: Slot, edit: RowEdit) {

@@ -84,10 +84,7 @@ impl Snapshot {
     }
 
     fn inspect(&self, name: &str) -> Option<ValueView> {
-        let mut view = inspect::inspect(self.func(), name, &Offsets::of(""))?;
-        // No editor holds this text.
-        view.uses.iter_mut().for_each(|each| each.source = None);
-        Some(view)
+        inspect::inspect(self.func(), name, &Offsets::of(""))
     }
 
     /// What a value of this snapshot is called in another, if it is there.
