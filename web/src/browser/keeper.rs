@@ -192,13 +192,17 @@ impl Keeper {
         );
     }
 
-    /// Starts a history entry for a text that has no address, such as a file. The next save fills it.
+    /// Starts a history entry for a text that has no address, such as a file. A large one waits for the next save.
     pub fn push_text(&self, link: &Permalink) {
         *self.0.borrow_mut() = Kept {
             opened_text: Some(link.text.clone()),
             ..Kept::default()
         };
-        write(Push::Yes, &Entry::default(), Some(&address_with("")));
+        let entry = Entry {
+            snapshot: (link.text.len() <= LARGE_TEXT).then(|| link.clone()),
+            ..Entry::default()
+        };
+        write(Push::Yes, &entry, Some(&address_with("")));
     }
 }
 
