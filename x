@@ -10,6 +10,7 @@ usage: ./x COMMAND
   build [--dev] [TRUNK OPTIONS]   write the static site to dist/
   test                            run every test: Rust, then the browser
   browser [PLAYWRIGHT OPTIONS]    run the browser tests on the site in dist/
+  firefox                         run the main flow in Firefox, on the site in dist/
   lint                            check formatting, and lint Rust, TypeScript and shell
   bench [OPTIONS]                 measure against the baselines
 --dev compiles faster and runs slower.
@@ -87,6 +88,12 @@ need_chromium() {
   export CHROMIUM
 }
 
+need_firefox() {
+  [[ -n ${FIREFOX:-} ]] || have firefox-esr || have firefox || system_install firefox-esr firefox
+  FIREFOX=${FIREFOX:-$(command -v firefox-esr || command -v firefox)}
+  export FIREFOX
+}
+
 run_trunk() {
   local command=$1 profile=(--release --cargo-profile site)
   shift
@@ -135,8 +142,9 @@ case $command in
   build) run_trunk build "$@" ;;
   test) all_tests ;;
   browser) browser_tests "$@" ;;
+  firefox) need_firefox; browser_tests firefox ;;
   lint) lint ;;
-  bench) need_rust; need_node_modules; exec bench/run "$@" ;;
+  bench) need_rust; need_node_modules; need_chromium; exec bench/run "$@" ;;
   help | -h | --help) usage ;;
   *) usage >&2; exit 2 ;;
 esac

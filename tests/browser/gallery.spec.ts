@@ -1,5 +1,4 @@
 import { readdirSync } from "node:fs";
-import { AxeBuilder } from "@axe-core/playwright";
 import { expect, projectPath, test } from "./lab";
 
 test("every example is in the gallery, and plays to its end", async ({ lab, page }) => {
@@ -21,22 +20,4 @@ test("every example is in the gallery, and plays to its end", async ({ lab, page
     }
     expect(lab.complaints, name).toEqual([]);
   }
-});
-
-for (const colorScheme of ["light", "dark"] as const) {
-  test(`the ${colorScheme} playground has no accessibility finding`, async ({ lab, page }) => {
-    await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
-    await lab.open();
-    await lab.before.locator('[data-value="%photo"]').first().click();
-    await lab.stepUntil(lab.after.locator(".mark.obstacle"));
-    const { violations } = await new AxeBuilder({ page }).options({ preload: false }).analyze();
-    expect(violations.map(({ id, nodes }) => `${id}: ${nodes.map((node) => node.target).join()}`)).toEqual([]);
-  });
-}
-
-test("a phone needs no sideways scrolling, and keeps the controls in reach", async ({ lab, page }) => {
-  await page.setViewportSize({ width: 375, height: 740 });
-  await lab.open();
-  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(375);
-  await expect(page.getByRole("button", { name: "Play" })).toBeInViewport();
 });

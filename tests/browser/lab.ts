@@ -6,6 +6,7 @@ import { type Server, createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { fileURLToPath } from "node:url";
 import { deflateSync } from "node:zlib";
+import { AxeBuilder } from "@axe-core/playwright";
 import { type Locator, type Page, test as base, expect } from "@playwright/test";
 import sirv from "sirv";
 
@@ -113,6 +114,19 @@ export class Lab {
       if (await locator.count()) return;
     }
     throw new Error(`no step shows ${String(locator)}`);
+  }
+
+  /** What axe-core finds in the page as it is, in either theme. */
+  async accessibilityFindings(): Promise<string[]> {
+    const findings = [];
+    for (const colorScheme of ["light", "dark"] as const) {
+      await this.page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
+      const axe = new AxeBuilder({ page: this.page }).setLegacyMode().options({ preload: false });
+      // Only colours depend on the theme.
+      const { violations } = await (colorScheme === "dark" ? axe.withRules("color-contrast") : axe).analyze();
+      findings.push(...violations.map(({ id, nodes }) => `${colorScheme} ${id}: ${nodes.map((node) => node.target).join()}`));
+    }
+    return findings;
   }
 
   block(side: Locator, name: string): Locator {

@@ -96,3 +96,25 @@ test("the minimap and the search reach the far end of a long function", async ({
   await page.getByLabel("Search the graph").fill("unreach");
   await expect(lab.block(lab.after, "bb1000")).toBeInViewport();
 });
+
+test("edges carry their case or condition, in a wide switch and an irreducible loop too", async ({ lab }) => {
+  const cases = [..."abcdefgh"];
+  await lab.paste(`enum E { case ${cases.join(", ")} }
+sil @f : $@convention(thin) (E, @convention(thin) () -> @error Builtin.Int1) -> () {
+bb0(%0 : $E, %1 : $@convention(thin) () -> @error Builtin.Int1):
+  switch_enum %0, ${cases.map((name, index) => `case #E.${name}!enumelt: bb${index + 1}`).join(", ")}
+${cases.map((_, index) => `bb${index + 1}:\n  br bb${9 + (index % 2)}\n`).join("")}bb9:
+  cond_br undef, bb10, bb13
+bb10:
+  try_apply %1() : $@convention(thin) () -> @error Builtin.Int1, normal bb11, error bb12
+bb11(%2 : $()):
+  br bb9
+bb12(%3 : $Builtin.Int1):
+  unreachable
+bb13:
+  unreachable
+}
+`);
+  await expect(lab.after.locator(".edge-label")).toHaveText([...cases.map((name) => `.${name}`), "true", "false", "normal", "error"]);
+  await expect(lab.after.locator(".edges.back .edge-line")).toHaveAttribute("d", /^M[^M]+$/);
+});

@@ -13,12 +13,14 @@ async function stop(server: Server): Promise<void> {
   await once(server, "close");
 }
 
+/** In the page: how many builds are stored, once no install is under way. */
+async function storedBuilds(): Promise<number> {
+  const { installing, waiting } = await navigator.serviceWorker.ready;
+  return navigator.serviceWorker.controller && !installing && !waiting ? (await caches.keys()).length : 0;
+}
+
 async function untilStored(page: Page, builds: number): Promise<void> {
-  const stored = async (): Promise<number> => {
-    const { installing, waiting } = await navigator.serviceWorker.ready;
-    return navigator.serviceWorker.controller && !installing && !waiting ? (await caches.keys()).length : 0;
-  };
-  await expect.poll(() => page.evaluate(stored), { timeout: 60_000 }).toBe(builds);
+  await expect.poll(() => page.evaluate(storedBuilds), { timeout: 60_000 }).toBe(builds);
 }
 
 /** Makes a copy of the site into a later build, whose stylesheet has another name and one more rule. */

@@ -7,8 +7,8 @@ export default defineConfig({
   forbidOnly: true,
   timeout: 90_000,
   expect: { timeout: 15_000 },
-  // The corpus is not part of the project, so its sweep runs only when told where it is.
-  testIgnore: process.env.OSSA_CORPUS ? [] : ["corpus.spec.ts"],
+  // These need what a checkout does not come with, and run only when told where it is.
+  testIgnore: [process.env.OSSA_CORPUS ? [] : "corpus.spec.ts", process.env.FIREFOX ? [] : "firefox.spec.ts"].flat(),
   use: {
     actionTimeout: 30_000,
     // Storing the whole site for each test would only slow it; offline.spec.ts allows it.

@@ -1,0 +1,42 @@
+import { type Lab, expect, test } from "./lab";
+
+/** Each view: the example to open, and what to do there. */
+const VIEWS: Record<string, [string, (lab: Lab) => Promise<unknown>]> = {
+  "a step with a selected value": [
+    "needless-copies",
+    async (lab) => {
+      await lab.before.locator('[data-value="%photo"]').first().click();
+      await lab.stepUntil(lab.page.locator(".entry.popped"));
+    },
+  ],
+  "a problem": ["leak-on-one-path", (lab) => lab.press("Next block")],
+  "two pipelines": ["pull-request-85334", (lab) => lab.settled()],
+  "a dominator tree": ["sink-stops-above-a-loop", (lab) => lab.stepUntil(lab.page.locator(".tree rect"))],
+  "a closure, a diff and a question": [
+    "capture-takes-the-value",
+    async (lab) => {
+      await lab.after.getByText("alloc_box", { exact: true }).click();
+      await lab.press("Text diff");
+      await lab.page.locator(".fate").waitFor();
+    },
+  ],
+  ...Object.fromEntries(
+    ["Examples", "Add pass", "Search the module", "Drafts", "Export", "Keys and help"].map((name) => [`the dialog of ${name}`, ["destroy-climbs", (lab: Lab) => lab.press(name)]]),
+  ),
+};
+
+for (const [name, [example, act]] of Object.entries(VIEWS)) {
+  test(`${name} passes axe in both themes, and fits a phone`, async ({ lab, page }) => {
+    await lab.open(`#example=${example}`);
+    await act(lab);
+    expect(await lab.accessibilityFindings()).toEqual([]);
+    await page.setViewportSize({ width: 375, height: 740 });
+    await expect.poll(() => page.evaluate(() => document.documentElement.scrollWidth)).toBe(375);
+  });
+}
+
+test("on a phone the controls are in reach from the start", async ({ lab, page }) => {
+  await page.setViewportSize({ width: 375, height: 740 });
+  await lab.open();
+  await expect(page.getByRole("button", { name: "Play" })).toBeInViewport();
+});
