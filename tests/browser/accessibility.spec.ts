@@ -1,33 +1,49 @@
-import { type Lab, expect, test } from "./lab";
+import { type Lab, expect, projectPath, test } from "./lab";
 
-/** Each view: the example to open, and what to do there. */
+/** Each view: the address to open, and what to do there. */
 const VIEWS: Record<string, [string, (lab: Lab) => Promise<unknown>]> = {
   "a step with a selected value": [
-    "needless-copies",
+    "#example=needless-copies",
     async (lab) => {
       await lab.before.locator('[data-value="%photo"]').first().click();
       await lab.stepUntil(lab.page.locator(".entry.popped"));
     },
   ],
-  "a problem": ["leak-on-one-path", (lab) => lab.press("Next block")],
-  "two pipelines": ["pull-request-85334", (lab) => lab.settled()],
-  "a dominator tree": ["sink-stops-above-a-loop", (lab) => lab.stepUntil(lab.page.locator(".tree rect"))],
+  "a problem": ["#example=leak-on-one-path", (lab) => lab.press("Next block")],
+  "two pipelines": ["#example=pull-request-85334", (lab) => lab.settled()],
+  "a dominator tree": ["#example=sink-stops-above-a-loop", (lab) => lab.stepUntil(lab.page.locator(".tree rect"))],
   "a closure, a diff and a question": [
-    "capture-takes-the-value",
+    "#example=capture-takes-the-value",
     async (lab) => {
       await lab.after.getByText("alloc_box", { exact: true }).click();
       await lab.press("Text diff");
       await lab.page.locator(".fate").waitFor();
     },
   ],
+  "a compiler log": [
+    "",
+    async ({ page }) => {
+      await page.getByLabel("Open file").setInputFiles(projectPath("tests/browser/fixtures/guest.log"));
+      await page.locator(".log-pass").first().waitFor();
+    },
+  ],
+  "presenter mode": ["#example=destroy-climbs&present", (lab) => lab.settled()],
+  "an embed": ["#example=destroy-climbs&embed=ask", (lab) => lab.settled()],
   ...Object.fromEntries(
-    ["Examples", "Add pass", "Search the module", "Drafts", "Export", "Keys and help"].map((name) => [`the dialog of ${name}`, ["destroy-climbs", (lab: Lab) => lab.press(name)]]),
+    ["all", "owned&part=consumed-twice", "glossary", "write"].map((name) => [
+      `the course at ${name}`,
+      [`#lesson=${name}`, (lab: Lab) => lab.page.locator(".lesson-summary, .lesson-actions, .lesson code").first().waitFor()],
+    ]),
+  ),
+  ...Object.fromEntries(
+    ["Examples", "Add pass", "Search the module", "Drafts", "Export", "Keys and help"].map((name) => [`the dialog of ${name}`, ["#example=destroy-climbs", (lab: Lab) => lab.press(name)]]),
   ),
 };
 
-for (const [name, [example, act]] of Object.entries(VIEWS)) {
+for (const [name, [fragment, act]] of Object.entries(VIEWS)) {
   test(`${name} passes axe in both themes, and fits a phone`, async ({ lab, page }) => {
-    await lab.open(`#example=${example}`);
+    await page.goto(lab.site + fragment);
+    if (!fragment.startsWith("#lesson")) await lab.settled();
     await act(lab);
     expect(await lab.accessibilityFindings()).toEqual([]);
     await page.setViewportSize({ width: 375, height: 740 });

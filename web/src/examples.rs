@@ -91,19 +91,7 @@ impl Example {
 
 /// Reads `ossa-opt`'s passes, `-opt-mode=` and `-rules=`, and stands at the last pass.
 pub fn pipeline_from_flags(flags: &str) -> Result<Pipeline, String> {
-    let mut settings = Settings::default();
-    for flag in flags
-        .split_whitespace()
-        .map(|flag| flag.trim_start_matches('-'))
-    {
-        let unknown = || format!("unknown option `-{flag}`");
-        match flag.split_once('=') {
-            None => settings.passes.push(flag.to_owned()),
-            Some(("opt-mode", mode)) => settings.opt_mode = mode.parse().map_err(|_| unknown())?,
-            Some(("rules", rules)) => settings.rules = rules.parse().map_err(|_| unknown())?,
-            Some(_) => return Err(unknown()),
-        }
-    }
+    let settings: Settings = flags.parse()?;
     Ok(Pipeline {
         stage: settings.passes.len().saturating_sub(1),
         settings,

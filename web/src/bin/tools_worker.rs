@@ -8,6 +8,8 @@ const HANDLERS: &[&[Handler]] = &[
     ossa_web::run::requests::HANDLERS,
     ossa_web::export::HANDLERS,
     ossa_web::log::HANDLERS,
+    ossa_web::lesson::HANDLERS,
+    ossa_web::present::HANDLERS,
 ];
 
 fn main() {

@@ -125,7 +125,7 @@ impl Keeper {
             }
             None => state.edited || kept.has_unsaved_edits,
         };
-        if wanted && !content.text.trim().is_empty() {
+        if wanted && state.venue.keeps_drafts() && !content.text.trim().is_empty() {
             let saved = drafts::save(kept.draft.as_ref(), content);
             kept.has_unsaved_edits = saved.is_none();
             kept.draft = saved.or(kept.draft.take());
@@ -135,6 +135,9 @@ impl Keeper {
     /// Saves the draft and brings the history entry up to date. The first edit to a link, an example
     /// or a file starts a new entry, so that Back returns to it.
     pub fn save(&self, state: &State) {
+        if !state.venue.keeps_drafts() {
+            return;
+        }
         self.save_draft(state);
         let link = state.to_link();
         let kept = &mut *self.0.borrow_mut();
@@ -234,7 +237,7 @@ fn write(push: Push, entry: &Entry, address: Option<&str>) {
     };
 }
 
-fn address_with(fragment: &str) -> String {
+pub fn address_with(fragment: &str) -> String {
     let address = window().location().href().unwrap_or_default();
     let page = address.split('#').next().unwrap_or_default();
     if fragment.is_empty() {

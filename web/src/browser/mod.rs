@@ -3,7 +3,7 @@
 pub mod drafts;
 mod keeper;
 
-pub use keeper::{Keeper, LARGE_TEXT, Opened};
+pub use keeper::{Keeper, LARGE_TEXT, Opened, address_with};
 
 /// `None` where the browser blocks it.
 pub fn storage() -> Option<web_sys::Storage> {

@@ -168,7 +168,7 @@ fn narration(frame: &Frame, summary: impl Fn() -> String) -> Html {
     html! {
         <div class={classes!("narration", class)}>
             <div class="step-kind"><b>{verdict}</b><span>{step.map(|step| step.phase.to_string())}</span></div>
-            <p role="status">{step.map_or_else(|| sentence(&summary()), |step| sentence(&step.sentence))}</p>
+            <p role="status">{step.map_or_else(|| sentence(&summary()), |step| crate::lesson::with_terms(&step.sentence))}</p>
         </div>
     }
 }

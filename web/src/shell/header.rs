@@ -66,6 +66,7 @@ pub fn Header(props: &HeaderProps) -> Html {
         <header class="header">
             <h1>{"OSSA Lab"}</h1>
             <nav aria-label="Open">
+                <a class="button" href={crate::lesson::Place::Contents.href()}>{"Course"}</a>
                 <button onclick={opens(Open::Gallery)}>{"Examples"}</button>
                 <label class="button">{"Open file"}<input class="visually-hidden" type="file" onchange={on_file}/></label>
                 <button onclick={opens(Open::Drafts)}>{"Drafts"}</button>
@@ -78,11 +79,13 @@ pub fn Header(props: &HeaderProps) -> Html {
             }
             <div class="header-tools">
                 {icon_button("Show or hide the editor", icons::SIDEBAR, props.on_toggle_editor.clone())}
+                {crate::present::present_button(&lab)}
                 {icon_button("Switch between light and dark", icons::THEME, Callback::from(|_| switch_theme()))}
                 {icon_button("Keys and help", icons::HELP, opens(Open::Help))}
                 if !lab.log.is_shown {
                     <button disabled={lab.state.shown_function().is_none()} onclick={opens(Open::Export)}>{"Export"}</button>
                     <button class="outlined" onclick={move |_| lab.share()}>{"Share"}</button>
+                    <crate::present::ShareOptions/>
                 }
             </div>
             {match *open {

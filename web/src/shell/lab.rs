@@ -16,7 +16,9 @@ use yew::prelude::*;
 use crate::Shared;
 use crate::browser::{Keeper, LARGE_TEXT, Opened};
 use crate::examples::Example;
+use crate::lesson::Place;
 use crate::log::{HeldLog, use_held_log};
+use crate::present::VenueAction;
 use crate::state::{Action, Notice, State};
 use crate::worker::requests::{GetCatalog, SetSource};
 use crate::worker::{Client, Packed, use_request};
@@ -132,7 +134,13 @@ impl Lab {
 
     /// Leaves a link in the address bar and on the clipboard.
     pub fn share(&self) {
-        self.share_part(self.state.to_link(), "this step");
+        match self.state.venue.place {
+            Some(Place::Lesson { .. }) => self.copy_address(
+                window().location().href().unwrap_or_default(),
+                "this part of the lesson",
+            ),
+            _ => self.share_part(self.state.to_link(), "this step"),
+        }
     }
 
     /// Shares a link that may hold less than the page does. The page stays as it is.
@@ -146,19 +154,29 @@ impl Lab {
             }
             Err(error) => return self.notify(Notice::Trouble(error.to_string())),
         };
-        let lab = self.clone();
+        self.copy_address(address, subject);
+    }
+
+    fn copy_address(&self, address: String, subject: &str) {
+        let link = format!("A link to {subject} is");
+        self.copy(
+            address,
+            &format!("{link} copied, and in the address bar."),
+            &format!("{link} in the address bar."),
+        );
+    }
+
+    /// Puts text on the clipboard, and says how that went.
+    pub fn copy(&self, text: String, if_copied: &str, otherwise: &str) {
+        let (lab, if_copied, otherwise) =
+            (self.clone(), if_copied.to_owned(), otherwise.to_owned());
         spawn_local(async move {
             // Only secure origins have a clipboard.
             let copied = window().is_secure_context()
-                && JsFuture::from(window().navigator().clipboard().write_text(&address))
+                && JsFuture::from(window().navigator().clipboard().write_text(&text))
                     .await
                     .is_ok();
-            let place = if copied {
-                "copied, and in the address bar"
-            } else {
-                "in the address bar"
-            };
-            lab.notify(Notice::Done(format!("A link to {subject} is {place}.")));
+            lab.notify(Notice::Done(if copied { if_copied } else { otherwise }));
         });
     }
 
@@ -171,23 +189,27 @@ impl Lab {
     }
 
     fn follow_address(&self) {
-        opening(self.keeper.resolve())
+        opening(&self.keeper)
             .into_iter()
             .for_each(|action| self.state.dispatch(action));
     }
 }
 
-fn opening(
-    Opened {
-        link,
-        example,
-        trouble,
-    }: Opened,
-) -> [Action; 2] {
-    [
-        Action::Open(Box::new(link), example),
-        Action::Notify(trouble.map(Notice::Trouble)),
-    ]
+/// A lesson opens its own programs.
+fn opening(keeper: &Keeper) -> Vec<Action> {
+    let fragment = window().location().hash().unwrap_or_default();
+    let mut actions = Vec::new();
+    if Place::from_fragment(&fragment).is_none() {
+        let Opened {
+            link,
+            example,
+            trouble,
+        } = keeper.resolve();
+        actions.push(Action::Open(Box::new(link), example));
+        actions.push(Action::Notify(trouble.map(Notice::Trouble)));
+    }
+    actions.push(Action::Venue(VenueAction::Visit(fragment)));
+    actions
 }
 
 #[hook]
@@ -196,7 +218,7 @@ pub(super) fn use_new_lab() -> Lab {
         (*use_memo((), |()| (Client::core(), Shared::new(Keeper::default())))).clone();
     let state = use_reducer(|| {
         let mut state = State::default();
-        opening(keeper.resolve())
+        opening(&keeper)
             .into_iter()
             .for_each(|action| state.apply(action));
         state

@@ -7,7 +7,7 @@ use super::use_lab;
 use crate::navigate::{FatePanel, use_overlays};
 use crate::player::StagePanel;
 use crate::run::{Badge, Checker, RunPanel, ViewSwitch};
-use crate::state::{Action, Inspection, LaneAction, Side, State};
+use crate::state::{Action, Inspection, LaneAction, State};
 use crate::widgets::sentence;
 use crate::worker::requests::{GetStage, Inspect};
 use crate::worker::{Client, Packed, use_request};
@@ -70,11 +70,7 @@ pub fn LaneView(&LaneProps { index }: &LaneProps) -> Html {
             .all(|catalog| catalog.passes.iter().any(|pass| pass.flag == flag))
     };
     let passes = &lane.pipeline.settings.passes;
-    let sides: &[Side] = if state.lanes.len() > 1 {
-        &[Side::After]
-    } else {
-        &[Side::Before, Side::After]
-    };
+    let sides = state.sides();
     let changed_by = lane
         .player
         .as_ref()

@@ -30,9 +30,9 @@ pub fn App() -> Html {
 fn Playground() -> Html {
     let lab = use_lab();
     let shows_editor = use_state_eq(|| true);
-    use_effect_with(lab.log.is_shown, {
+    use_effect_with(!lab.log.is_shown && lab.state.has_room_for_editor(), {
         let shows_editor = shows_editor.setter();
-        move |shows_log| shows_editor.set(!shows_log)
+        move |&has_room| shows_editor.set(has_room)
     });
     let on_toggle_editor = {
         let shows_editor = shows_editor.clone();
@@ -51,6 +51,7 @@ fn Playground() -> Html {
         <div class="app" ondragover={|event: DragEvent| event.prevent_default()} {ondrop}>
             <header::Header {on_toggle_editor}/>
             <main class={classes!("columns", (!*shows_editor).then_some("without-editor"))}>
+                <crate::lesson::Course/>
                 <source::SourceColumn/>
                 <splitter::Splitter/>
                 <div class="work">
@@ -62,6 +63,7 @@ fn Playground() -> Html {
                 </div>
             </main>
             {footer(&lab)}
+            <crate::present::Surround/>
             <Toast/>
         </div>
     }

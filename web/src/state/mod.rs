@@ -14,6 +14,7 @@ pub use player::{Player, PlayerAction};
 
 use crate::Shared;
 use crate::examples::Example;
+use crate::present::{Venue, VenueAction};
 
 #[derive(Clone, Default, PartialEq)]
 pub struct State {
@@ -45,6 +46,7 @@ pub struct State {
     /// Counts the times the user asked again after a failure.
     pub retries: u32,
     pub notice: Option<Notice>,
+    pub venue: Venue,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -104,6 +106,7 @@ pub enum Action {
     Fail(String),
     Retry,
     Notify(Option<Notice>),
+    Venue(VenueAction),
 }
 
 impl State {
@@ -179,6 +182,7 @@ impl State {
             Action::Fail(reason) => self.failure = Some(reason),
             Action::Retry => (self.failure, self.retries) = (None, self.retries + 1),
             Action::Notify(notice) => self.notice = notice,
+            Action::Venue(action) => self.apply_to_venue(action),
         }
         if self.selection.is_none() {
             let inspected = self
@@ -217,6 +221,7 @@ impl State {
             mark_barriers: link.mark_barriers,
             lanes,
             catalog: self.catalog.take(),
+            venue: self.venue.after_opening(),
             ..State::default()
         };
         self.opened_text = self.text.clone();
