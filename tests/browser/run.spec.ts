@@ -24,6 +24,11 @@ function branching(...ifSet: string[]): string {
   return program("cond_br %flag, bb1, bb2", "bb1:", ...ifSet, "br bb3", "bb2:", "destroy_value %a", "br bb3", "bb3:");
 }
 
+/** A function to follow `program`, whose `body` finds an owned `%c`. */
+function second(body: string): string {
+  return `sil [ossa] @g : $@convention(thin) (@owned C) -> () {\nbb0(%c : @owned $C):\n${body}\n%r = tuple ()\nreturn %r\n}\n`;
+}
+
 async function ran(page: Page): Promise<void> {
   await page.locator('.run[aria-busy="false"]').waitFor();
 }
@@ -173,7 +178,6 @@ test("unoptimized text is checked against lowered text, and a broken one is loca
 });
 
 test("all functions are checked at once, and one that differs opens", async ({ lab, page }) => {
-  const second = (body: string): string => `sil [ossa] @g : $@convention(thin) (@owned C) -> () {\nbb0(%c : @owned $C):\n${body}\n%r = tuple ()\nreturn %r\n}\n`;
   await openRun(lab, linkTo(program("destroy_value %a") + second(""), [], { function: "f" }));
   await compareWith(lab, program("destroy_value %a") + second("destroy_value %c"));
   await lab.press("All functions");

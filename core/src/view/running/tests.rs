@@ -128,6 +128,24 @@ fn many_objects_share_rows_where_their_lives_do_not_overlap() {
 }
 
 #[test]
+fn calls_of_one_function_line_up_by_their_arguments() {
+    let other = "apply %look(%b) : $@convention(thin) (@guaranteed C) -> ()";
+    let body =
+        |calls: &str| format!("%b = alloc_ref $C; {calls}; destroy_value %b; destroy_value %a");
+    let run = Bench::new(Some(&body(&format!("LOOK; {other}"))), &body(other)).run();
+    let differing = run
+        .before
+        .unwrap()
+        .cells
+        .into_iter()
+        .filter(|cell| cell.differs);
+    assert_eq!(
+        differing.map(|cell| cell.label).collect::<Vec<_>>(),
+        ["look(C#1)"]
+    );
+}
+
+#[test]
 fn a_counterexample_plays_from_its_picks() {
     let branching = |taken| {
         format!(

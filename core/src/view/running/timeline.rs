@@ -3,9 +3,11 @@
 //! Calls are matched first, and deinits only between them. So it is the deinit that is seen to
 //! move, and never the call that it crossed.
 
+use std::ops::Range;
+
 use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
-use similar::{Algorithm, DiffOp, capture_diff_slices};
+use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use super::narrate::shortened;
 use super::rows::{self, Span};
@@ -135,25 +137,52 @@ fn entries(machine: &Machine) -> (Vec<Entry>, bool) {
     (entries, all.next().is_some())
 }
 
-/// Pairs of indices of equal sorts, among the entries at the given indices.
-fn matches(old: (&[Entry], Vec<usize>), new: (&[Entry], Vec<usize>)) -> Vec<(usize, usize)> {
-    let sorts = |(entries, indices): &(&[Entry], Vec<usize>)| -> Vec<Sort> {
-        indices
-            .iter()
-            .map(|&index| entries[index].sort.clone())
-            .collect()
-    };
-    let mut pairs = Vec::new();
-    for change in capture_diff_slices(Algorithm::Myers, &sorts(&old), &sorts(&new)) {
-        if let DiffOp::Equal {
-            old_index,
-            new_index,
-            len,
-        } = change
-        {
-            pairs.extend(
-                (0..len).map(|offset| (old.1[old_index + offset], new.1[new_index + offset])),
-            );
+type Filter = fn(&Entry) -> bool;
+
+/// Each round matches entries only between the matches of earlier rounds: which of Before, which
+/// of After, and whether their labels must agree too.
+const ROUNDS: [(Filter, Filter, bool); 5] = [
+    (Entry::is_anchor, Entry::is_anchor, true),
+    // The calls of a deinit that the optimizer has inlined.
+    (|entry| entry.cell.in_deinit, Entry::is_anchor, true),
+    (Entry::is_anchor, Entry::is_anchor, false),
+    (|_| true, |_| true, true),
+    (|_| true, |_| true, false),
+];
+
+/// The indices of the entries that take part in a round, and what they are matched by.
+fn candidates(
+    entries: &[Entry],
+    within: Range<usize>,
+    takes_part: Filter,
+    is_exact: bool,
+) -> (Vec<usize>, Vec<(&Sort, Option<&str>)>) {
+    let chosen = within
+        .map(|index| (index, &entries[index]))
+        .filter(|(_, entry)| takes_part(entry));
+    chosen
+        .map(|(index, entry)| (index, (&entry.sort, is_exact.then_some(&*entry.cell.label))))
+        .unzip()
+}
+
+/// Pairs of indices that share a column, in order, and then the pair of lengths.
+fn matches(old: &[Entry], new: &[Entry]) -> Vec<(usize, usize)> {
+    let mut pairs = vec![(old.len(), new.len())];
+    for (in_old, in_new, is_exact) in ROUNDS {
+        let mut from = (0, 0);
+        for fixed in std::mem::take(&mut pairs) {
+            let (lefts, old_keys) = candidates(old, from.0..fixed.0, in_old, is_exact);
+            let (rights, new_keys) = candidates(new, from.1..fixed.1, in_new, is_exact);
+            for change in capture_diff_slices(Algorithm::Myers, &old_keys, &new_keys) {
+                if let (DiffTag::Equal, left, right) = change.as_tag_tuple() {
+                    pairs.extend(
+                        left.zip(right)
+                            .map(|(left, right)| (lefts[left], rights[right])),
+                    );
+                }
+            }
+            pairs.push(fixed);
+            from = (fixed.0 + 1, fixed.1 + 1);
         }
     }
     pairs
@@ -161,26 +190,8 @@ fn matches(old: (&[Entry], Vec<usize>), new: (&[Entry], Vec<usize>)) -> Vec<(usi
 
 /// Gives each entry its column, and returns how many there are.
 fn assign_columns(old: &mut [Entry], new: &mut [Entry]) -> usize {
-    let anchors = |entries: &[Entry]| {
-        (0..entries.len())
-            .filter(|&index| entries[index].is_anchor())
-            .collect()
-    };
-    let end = (old.len(), new.len());
-    let (mut pairs, mut from) = (Vec::new(), (0, 0));
-    for anchor in matches((old, anchors(old)), (new, anchors(new)))
-        .into_iter()
-        .chain([end])
-    {
-        pairs.extend(matches(
-            (old, (from.0..anchor.0).collect()),
-            (new, (from.1..anchor.1).collect()),
-        ));
-        pairs.push(anchor);
-        from = (anchor.0 + 1, anchor.1 + 1);
-    }
     let (mut column, mut from) = (0, (0, 0));
-    for (left, right) in pairs {
+    for (left, right) in matches(old, new) {
         for alone in old[from.0..left].iter_mut().chain(&mut new[from.1..right]) {
             (alone.cell.column, alone.cell.differs) = (column, true);
             column += 1;
