@@ -120,6 +120,7 @@ impl Keepers {
         let memory = Location::of(func, address);
         let (mut pending, mut seen) = (Vec::from_iter(func.next(store)), FxHashSet::default());
         let mut budget = 0..MOST_INSTRUCTIONS_AFTER_STORE;
+        let may_die_early = func.lexical_source(value) != Lexical::No && is_inout(func, address);
         while let Some(inst) = pending.pop() {
             if func.ends_lifetime_of(inst, value) {
                 continue;
@@ -130,6 +131,9 @@ impl Keepers {
             );
             let failure = match budget.next() {
                 None => Some(Failure::TooFar(address)),
+                _ if may_die_early && func.deinit_barrier(inst).is_some() => {
+                    Some(Failure::NotLexical(address))
+                }
                 _ => (!only_marks && memory.may_be_written_by(inst))
                     .then_some(Failure::Overwritten(address)),
             };
@@ -191,6 +195,12 @@ impl Keepers {
 
 fn is_lexical(func: Func, value: Value) -> bool {
     matches!(func.lexical_source(value), Lexical::Yes(_))
+}
+
+/// Another pass may destroy the value in such memory above a barrier, if it is overwritten later.
+fn is_inout(func: Func, address: Value) -> bool {
+    matches!(func.access_base(address), Base::Argument(argument)
+        if func.passed_as(argument).is_some_and(|it| it.convention == Convention::Inout))
 }
 
 fn is_lexical_memory(func: Func, address: Value) -> bool {

@@ -220,3 +220,17 @@ fn declines_an_escaped_pointer() {
     );
     check_declines(PASS, &sil, "lets out a pointer");
 }
+
+#[test]
+fn an_inout_argument_does_not_keep_a_lexical_value_alive() {
+    let sil = function(
+        "@owned C, @inout C",
+        "bb0(%c : @owned $C, %x : $*C):
+          %copy = copy_value %c
+          store %copy to [assign] %x
+          %new = call @make()
+          destroy_value %c
+          store %new to [assign] %x",
+    );
+    check_declines(PASS, &sil, "could die earlier");
+}
