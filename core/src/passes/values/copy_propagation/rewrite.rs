@@ -56,14 +56,14 @@ impl Plan {
     }
 
     /// A landing right below an instruction that is about to go is then below the one above.
-    fn unanchor(&mut self, func: Func, going: Inst) {
-        // Only a hold that is not a use can rest on a copy or a destroy.
-        if self.family.lifetime.hold_at(going).is_some() {
-            let anchored = self
-                .landings
-                .iter_mut()
-                .filter(|landing| landing.below == Row::Inst(going));
-            anchored.for_each(|landing| landing.below = func.row_above(func.before(going)));
+    /// `anchors` holds the rows that landings are below.
+    fn unanchor(&mut self, func: Func, going: Inst, anchors: &mut FxHashSet<Row>) {
+        if anchors.remove(&Row::Inst(going)) {
+            let above = func.row_above(func.before(going));
+            anchors.insert(above);
+            (self.landings.iter_mut())
+                .filter(|landing| landing.below == Row::Inst(going))
+                .for_each(|landing| landing.below = above);
         }
     }
 
@@ -115,7 +115,9 @@ impl Propagation<'_, '_> {
         let (early, movers): (Vec<_>, Vec<_>) = ending
             .into_iter()
             .partition(|&destroy| alive.contains(&func, destroy));
+        let mut anchors = plan.landings.iter().map(|each| each.below).collect();
         for debug in plan.stranded(func) {
+            plan.unanchor(self.editor.func(), debug, &mut anchors);
             self.remove_noting_dead(debug);
             self.editor.step(Rewrite::Stranded(root));
         }
@@ -127,13 +129,13 @@ impl Propagation<'_, '_> {
                 .defining_inst(def)
                 .filter(|_| def != root && reused_for(func, def, &needing).is_none())
             {
-                plan.unanchor(func, copy);
+                plan.unanchor(func, copy, &mut anchors);
             }
             self.rewrite_def(def, root, &needing);
         }
         if !early.is_empty() {
             for &destroy in &early {
-                plan.unanchor(self.editor.func(), destroy);
+                plan.unanchor(self.editor.func(), destroy, &mut anchors);
                 self.editor.remove(destroy);
             }
             self.editor.step(Rewrite::EarlyDestroys {

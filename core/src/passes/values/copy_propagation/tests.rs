@@ -572,3 +572,19 @@ fn an_unused_address_cast_stays() {
     "#]],
     );
 }
+
+#[test]
+fn unused_copies_go_right_above_an_unreachable() {
+    let module = crate::passes::testing::read(
+        "sil [ossa] @f : $@convention(thin) () -> () {
+        bb0:
+          %0 = call @make()
+          %1 = copy_value %0
+          %2 = copy_value %0
+          unreachable
+        }",
+    );
+    let settings = crate::passes::testing::settings("-opt-mode=speed -copy-propagation");
+    let (after, _) = crate::passes::testing::run(module, &settings);
+    assert!(!crate::syntax::print_module(&after).contains("copy_value"));
+}
