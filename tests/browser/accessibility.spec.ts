@@ -41,7 +41,7 @@ const VIEWS: Record<string, [string, (lab: Lab) => Promise<unknown>]> = {
 };
 
 for (const [name, [fragment, act]] of Object.entries(VIEWS)) {
-  test(`${name} passes axe in both themes, and fits a phone`, async ({ lab, page }) => {
+  test(`${name} has no serious axe finding in either theme, and fits a phone`, async ({ lab, page }) => {
     await page.goto(lab.site + fragment);
     if (!fragment.startsWith("#lesson")) await lab.settled();
     await act(lab);

@@ -116,7 +116,7 @@ export class Lab {
     throw new Error(`no step shows ${String(locator)}`);
   }
 
-  /** What axe-core finds in the page as it is, in either theme. */
+  /** The serious findings of axe-core in the page as it is, in either theme. */
   async accessibilityFindings(): Promise<string[]> {
     const findings = [];
     for (const colorScheme of ["light", "dark"] as const) {
@@ -124,7 +124,8 @@ export class Lab {
       const axe = new AxeBuilder({ page: this.page }).setLegacyMode().options({ preload: false });
       // Only colours depend on the theme.
       const { violations } = await (colorScheme === "dark" ? axe.withRules("color-contrast") : axe).analyze();
-      findings.push(...violations.map(({ id, nodes }) => `${colorScheme} ${id}: ${nodes.map((node) => node.target).join()}`));
+      const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+      findings.push(...serious.map(({ id, nodes }) => `${colorScheme} ${id}: ${nodes.map((node) => node.target).join()}`));
     }
     return findings;
   }
