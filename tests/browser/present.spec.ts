@@ -26,6 +26,7 @@ test("the embed works in another page, and hides After until it is clicked", asy
   await expect(page.getByLabel("Embed code")).toHaveValue(/embed=ask/);
   const body = await page.getByLabel("Embed code").inputValue();
   await page.route(`${lab.site}blog`, (route) => route.fulfill({ contentType: "text/html", body: `<link rel="icon" href="data:,">${body}` }));
+  await page.setViewportSize({ width: 700, height: 700 });
   await page.goto(`${lab.site}blog`);
   const frame = page.frameLocator("iframe");
   const after = frame.getByRole("region", { name: "After" }).locator("[data-block]").first();
