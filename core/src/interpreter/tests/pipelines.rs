@@ -8,8 +8,8 @@ use fastrand::Rng;
 use super::generator;
 use crate::interpreter::{Bounds, Verdict, check, functions_to_check};
 use crate::ir::Module;
-use crate::passes::{self, testing};
-use crate::settings::{OptMode, Settings};
+use crate::passes::testing::{self, random_pipeline};
+use crate::settings::Settings;
 use crate::syntax::parse;
 use crate::verify::verify_function;
 
@@ -28,21 +28,6 @@ struct Tally {
     same: usize,
     deinits_moved: usize,
     not_checked: usize,
-}
-
-fn random_pipeline(rng: &mut Rng) -> Settings {
-    let flags: Vec<_> = passes::all().map(|pass| pass.flag).collect();
-    Settings {
-        passes: (0..rng.usize(1..6))
-            .map(|_| flags[rng.usize(..flags.len())].into())
-            .collect(),
-        opt_mode: if rng.usize(..4) == 0 {
-            OptMode::None
-        } else {
-            OptMode::Speed
-        },
-        ..Settings::default()
-    }
 }
 
 fn valid_module(text: &str) -> Result<Module, String> {
