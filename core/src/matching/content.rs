@@ -69,7 +69,7 @@ impl<'a> Content<'a> {
     /// The same for instructions that a pass may turn into each other.
     pub fn family(&self, inst: Inst) -> u64 {
         match self.func.opcode(inst) {
-            Opcode::DestroyValue | Opcode::StrongRelease | Opcode::ReleaseValue => 0,
+            opcode if is_release(opcode) => self.shape[inst],
             // One of another variable is another instruction.
             Opcode::DebugValue => self.shape[inst],
             _ => hash(self.func.opcode_name(inst)),
@@ -84,6 +84,14 @@ impl<'a> Content<'a> {
     }
 }
 
+/// Lowering ownership turns the first into the others, and it is still the same destroy.
+pub fn is_release(opcode: Opcode) -> bool {
+    matches!(
+        opcode,
+        Opcode::DestroyValue | Opcode::StrongRelease | Opcode::ReleaseValue
+    )
+}
+
 fn hash(content: impl Hash) -> u64 {
     let mut hasher = FxHasher::default();
     content.hash(&mut hasher);
@@ -93,6 +101,9 @@ fn hash(content: impl Hash) -> u64 {
 /// Two modules intern their symbols apart, so this goes by their text.
 fn shape(func: Func, inst: Inst) -> u64 {
     let (data, types) = (&func[inst], func.types());
+    if is_release(data.opcode) {
+        return hash(Opcode::DestroyValue.name());
+    }
     let flags = data.flags.iter().map(|flag| flag.text(types));
     let fields = data.fields.iter().map(|&field| match field {
         Field::Operand | Field::Block(_) => "",

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use similar::{Algorithm, DiffOp};
 
 use super::Matching;
-use super::content::Content;
+use super::content::{Content, is_release};
 use crate::ir::{Inst, Opcode};
 
 /// Pairs items of equal keys, keeping the order of both sequences.
@@ -37,10 +37,7 @@ pub fn align<T: Copy, K: Clone + Ord + Hash>(
 /// When two instructions swap, either could be said to move. Passes move the ends of lifetimes.
 fn inertia(side: &Content, inst: Inst) -> u64 {
     match side.func.opcode(inst) {
-        Opcode::DestroyValue
-        | Opcode::DestroyAddr
-        | Opcode::StrongRelease
-        | Opcode::ReleaseValue => 1,
+        opcode if is_release(opcode) || opcode == Opcode::DestroyAddr => 1,
         _ if side.has_results(inst) => 16,
         _ => 4,
     }

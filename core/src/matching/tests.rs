@@ -96,6 +96,18 @@ fn a_destroy_of_another_value_is_another_destroy() {
 }
 
 #[test]
+fn a_lowered_destroy_is_known_by_its_operand() {
+    check(
+        "destroy_value %0\ndestroy_value %1\nunreachable",
+        "strong_release %1\nunreachable",
+        expect![[r#"
+            - destroy_value %0
+            destroy_value %1 is strong_release %1
+        "#]],
+    );
+}
+
+#[test]
 fn a_changed_flag_or_literal_is_a_rewrite() {
     check(
         "%3 = integer_literal $Builtin.Int64, 1\n%4 = move_value [lexical] %0\ndestroy_value %4\nunreachable",

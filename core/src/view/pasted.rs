@@ -80,10 +80,12 @@ fn compiler_problem(complaint: &Complaint, func: Option<Func>, offsets: &Offsets
         Severity::Warning,
         format!("Swift's verifier said: {}", complaint.message),
     );
-    let labelled = complaint.marks.iter().fold(said, |said, mark| {
+    let mut labelled = complaint.marks.iter().fold(said, |said, mark| {
         said.with_label(span(&mark.span), mark.role.as_str())
     });
-    let mut labelled = labelled.with_label(span(&complaint.span), "its complaint");
+    if complaint.marks.is_empty() {
+        labelled = labelled.with_label(span(&complaint.span), "its complaint");
+    }
     // Rows are in the order of the text.
     let starts: Vec<(u32, Row)> = func
         .iter()
