@@ -144,7 +144,7 @@ case $command in
   browser) browser_tests "$@" ;;
   firefox) need_firefox; browser_tests firefox ;;
   lint) lint ;;
-  bench) need_rust; need_node_modules; need_chromium; exec bench/run "$@" ;;
+  bench) need_rust; need_node_modules; exec bench/run "$@" ;;
   help | -h | --help) usage ;;
   *) usage >&2; exit 2 ;;
 esac
