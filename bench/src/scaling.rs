@@ -5,6 +5,10 @@ use std::time::Instant;
 
 use ossa::import::{extract, log::Index};
 use ossa::layout::{Node, Successor, layout};
+use ossa::passes::{self, Optimizer};
+use ossa::settings::{OptMode, Settings};
+use ossa::syntax::parse;
+use ossa::verify::verify_function;
 use peak_alloc::PeakAlloc;
 
 use crate::{Options, inputs, median, print_heading, print_row};
@@ -45,9 +49,53 @@ pub fn measure(options: &Options) {
             module,
             |text| extract(text).sil.len(),
         );
+        optimizer_rows(options, shape, module);
         compare(options, &format!("log import, {shape}"), log, |text| {
             Index::of(text.as_bytes())
         });
+    }
+}
+
+fn optimizer_rows(options: &Options, shape: &str, text: impl Fn(usize) -> String + Copy) {
+    let row = |work: &str| format!("{work}, {shape}");
+    let read = |scale| parse(&text(scale)).module;
+    compare(options, &row("parser"), text, |text| parse(text).module);
+    compare(options, &row("verifier"), read, |module| {
+        module
+            .definitions()
+            .map(|id| verify_function(module, id).len())
+            .sum::<usize>()
+    });
+
+    let verified = |scale| {
+        let mut optimizer = Optimizer::new(read(scale));
+        for id in optimizer.module.definitions().collect::<Vec<_>>() {
+            assert!(
+                optimizer.problems(id).iter().all(|found| !found.is_error()),
+                "the input is valid"
+            );
+        }
+        optimizer
+    };
+    let settings = Settings {
+        opt_mode: OptMode::Speed,
+        ..Settings::default()
+    };
+    for pass in passes::all() {
+        let run = |optimizer: &Optimizer, records: bool| {
+            optimizer.clone().run(pass, &settings, |_| records)
+        };
+        compare(
+            options,
+            &row(&format!("-{}", pass.flag)),
+            verified,
+            |optimizer| run(optimizer, false),
+        );
+        if pass.flag == "copy-propagation" {
+            compare(options, &row("its trace"), verified, |optimizer| {
+                run(optimizer, true)
+            });
+        }
     }
 }
 
