@@ -1,8 +1,13 @@
 // Links, history and drafts: nothing a user has is lost.
 
 import { deflateSync } from "node:zlib";
+import type { Page } from "@playwright/test";
 import { Lab, expect, fixture, linkTo, test } from "./lab";
 import links from "./links.json" with { type: "json" };
+
+function stored(page: Page): Promise<string> {
+  return page.evaluate(() => Object.values(localStorage).join());
+}
 
 for (const { name, fragment, shows } of links) {
   test(`a link from an earlier build opens: ${name}`, async ({ lab, page }) => {
@@ -64,17 +69,25 @@ test("reloading keeps the step of an example", async ({ lab, page }) => {
 });
 
 test("two tabs that edit one draft both keep their text", async ({ lab, page, context }) => {
-  const stored = (): Promise<string> => page.evaluate(() => Object.values(localStorage).join());
   await lab.open();
   await lab.prepend("// common\n");
-  await expect.poll(stored).toContain("// common");
+  await expect.poll(() => stored(page)).toContain("// common");
   const other = new Lab(await context.newPage(), lab.site);
   await other.open();
   await other.prepend("// second tab\n");
-  await expect.poll(stored).toContain("// second tab");
+  await expect.poll(() => stored(page)).toContain("// second tab");
   await lab.prepend("// first tab\n");
-  await expect.poll(stored).toContain("// first tab");
-  expect(await stored()).toContain("// second tab");
+  await expect.poll(() => stored(page)).toContain("// first tab");
+  expect(await stored(page)).toContain("// second tab");
+});
+
+test("pasting over a draft keeps it", async ({ lab, page }) => {
+  await lab.open();
+  await lab.prepend("// an hour's work\n");
+  await expect.poll(() => stored(page)).toContain("an hour's work");
+  await lab.paste(fixture("leak.sil"));
+  await expect.poll(() => stored(page)).toContain("@leak");
+  expect(await stored(page)).toContain("an hour's work");
 });
 
 const BROKEN_STORAGE = {

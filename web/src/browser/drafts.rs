@@ -4,6 +4,7 @@ use ossa::permalink::Permalink;
 use serde::{Deserialize, Serialize};
 
 use super::storage;
+use crate::state::shares_little;
 
 /// The number is the format's version.
 const KEY_PREFIX: &str = "ossa-lab.draft.1.";
@@ -40,13 +41,14 @@ pub fn delete(id: &str) {
 }
 
 /// Saves `content` as the next version of `previous`, or as a new draft if another tab has changed
-/// that one's text. `None` if storage is full or blocked.
+/// that one's text or the user has pasted over it. `None` if storage is full or blocked.
 pub fn save(previous: Option<&Draft>, content: Permalink) -> Option<Draft> {
     let saved_at = js_sys::Date::now() as u64;
     let is_mine = |draft: &&Draft| {
         load(&draft.id).is_none_or(|stored| stored.content.text == draft.content.text)
     };
-    let id = match previous.filter(is_mine) {
+    let continues = |draft: &&Draft| !shares_little(&draft.content.text, &content.text);
+    let id = match previous.filter(continues).filter(is_mine) {
         Some(draft) => draft.id.clone(),
         None => format!("{saved_at:x}-{:x}", (js_sys::Math::random() * 1e9) as u32),
     };

@@ -55,8 +55,8 @@ pub fn use_verb(kind: UseKind) -> &'static str {
         UseKind::Borrowing => "borrows",
         UseKind::EndsBorrow => "ends borrow",
         UseKind::Escaping => "escapes",
-        UseKind::Reading => "reads",
-        UseKind::Unknown => "uses",
+        UseKind::Reading => "uses",
+        UseKind::Unknown => "may use",
     }
 }
 

@@ -319,7 +319,7 @@ impl State {
 }
 
 /// Whether an edit replaced most of the text, as pasting over it does.
-fn shares_little(old: &str, new: &str) -> bool {
+pub fn shares_little(old: &str, new: &str) -> bool {
     let same = |(a, b): &(u8, u8)| a == b;
     let prefix = old.bytes().zip(new.bytes()).take_while(same).count();
     let suffix = old
