@@ -21,3 +21,11 @@ test("every example is in the gallery, and plays to its end", async ({ lab, page
     expect(lab.complaints, name).toEqual([]);
   }
 });
+
+test("a long preset keeps the pass in view on show", async ({ lab, page }) => {
+  await lab.open();
+  await lab.press("Add pass");
+  await page.getByRole("button", { name: /^-O\b/ }).first().click();
+  await expect(page.locator(".passes .chip").nth(30)).toBeAttached();
+  await expect(page.locator(".passes .shown")).toBeInViewport();
+});

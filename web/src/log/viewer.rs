@@ -78,7 +78,7 @@ pub fn Viewer(
                 <chart::Chart {log} function={browsing.function} position={browsing.position} on={&on}/>
                 <list::List browsing={browsing.clone()} on={&on}/>
                 {search(&browsing, &on)}
-                {browsing.described.as_ref().and_then(|value| inspector::panel(value, on.reform(|(row, _)| LogAction::ShowRow(row)), on.reform(|_| LogAction::Select(None))))}
+                {browsing.described.as_ref().and_then(|value| inspector::panel(value, on.reform(|(row, _)| LogAction::ShowRow(row)), on.reform(|_| LogAction::Select(None)))).unwrap_or_default()}
             </aside>
             <stage::Stage browsing={browsing.clone()} {source} client={client.clone()} {on}/>
         </div>

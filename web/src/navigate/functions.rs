@@ -1,5 +1,7 @@
 //! Every function of the module: searchable, with sizes and the passes that change it.
 
+use std::collections::BTreeSet;
+
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
@@ -87,7 +89,7 @@ pub fn FunctionList(FunctionListProps { on_close }: &FunctionListProps) -> Html 
                 <button onclick={pick.reform(move |_| name.clone())} title={function.name.clone()}
                     aria-current={(lab.state.shown_function() == Some(&function.name)).to_string()}>
                     <code>{&function.title}</code>
-                    <span class="changers">for pass in changers(index) { <span class="badge">{pass}</span> }</span>
+                    <span class="changers">for pass in changers(index).collect::<BTreeSet<_>>() { <span class="badge">{pass}</span> }</span>
                     <small>{format!("{}, {}", counted(function.blocks as usize, "block"), counted(function.instructions as usize, "instruction"))}</small>
                 </button>
             </li>

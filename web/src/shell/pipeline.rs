@@ -39,6 +39,11 @@ pub fn PipelineBar(props: &PipelineProps) -> Html {
         let is_choosing = is_choosing.setter();
         move |value| is_choosing.set(value)
     });
+    let list = use_node_ref();
+    use_effect_with(
+        (list.clone(), props.stage, settings.passes.len()),
+        |(list, ..)| scroll_to_shown(list).unwrap_or_default(),
+    );
     let chips = (0..settings.passes.len()).map(|index| {
         let (grab, drop) = (dragged.clone(), dragged.clone());
         let on_drop = on_action.filter_reform(move |_| drop.take().map(|from| LaneAction::MovePass { from, to: index }));
@@ -50,7 +55,7 @@ pub fn PipelineBar(props: &PipelineProps) -> Html {
     });
     html! {
         <div class="pipeline" role="group" aria-label="Pipeline">
-            <ol class="passes">
+            <ol class="passes" ref={list}>
                 <>{for chips}</>
                 <li><button class="add-pass" onclick={set_choosing.reform(|_| true)}>{icon(icons::PLUS)}{"Add pass"}</button></li>
             </ol>
@@ -69,6 +74,18 @@ pub fn PipelineBar(props: &PipelineProps) -> Html {
             }
         </div>
     }
+}
+
+/// A preset has more passes than the bar can show.
+fn scroll_to_shown(list: &NodeRef) -> Option<()> {
+    let list = list.cast::<web_sys::Element>()?;
+    let shown = list.query_selector(".shown").ok()??;
+    let below = shown.get_bounding_client_rect().top() - list.get_bounding_client_rect().top();
+    let spare = f64::from(list.client_height() - shown.client_height());
+    if !(0.0..=spare).contains(&below) {
+        list.scroll_by_with_x_and_y(0.0, below - spare / 2.0);
+    }
+    Some(())
 }
 
 fn chip(props: &PipelineProps, index: usize) -> Html {

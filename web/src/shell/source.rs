@@ -57,7 +57,8 @@ pub fn SourceColumn() -> Html {
                 on_caret={lab.on(|(offset, value)| Action::MoveCaret { offset, value })} {selection}
                 highlight={step_source(state)} reveal={&state.reveal}/>
             if let Some(source) = &state.source { {problems(&lab, source)} }
-            {inspector::view(&lab)}
+            // An absent child would shift its siblings, and Yew would then remake the editor.
+            {inspector::view(&lab).unwrap_or_default()}
         </div>
     }
 }
