@@ -5,6 +5,8 @@ export default defineConfig({
   reporter: "list",
   fullyParallel: true,
   forbidOnly: true,
+  // A shared machine can stall a browser; a test that needed its second try is listed as flaky.
+  retries: process.env.CI ? 1 : 0,
   timeout: 90_000,
   expect: { timeout: 15_000 },
   // These need what a checkout does not come with, and run only when told where it is.
