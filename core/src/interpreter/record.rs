@@ -91,6 +91,8 @@ pub struct Record {
     /// The time just after the last barrier.
     pub last_barrier: Time,
     barrier_place: Option<Location>,
+    /// For each stretch between calls that has a barrier, the time just after its last one.
+    barrier_times: Vec<Time>,
     shared_accesses: u64,
     open: Vec<OpenDeinit>,
     counters: FxHashMap<Key, u32>,
@@ -164,7 +166,7 @@ impl Machine {
             barriers: 0,
         };
         if is_barrier {
-            (record.last_barrier, record.barrier_place) = (record.now, self.location);
+            record.pass_barrier(self.location);
         }
     }
 
@@ -172,7 +174,7 @@ impl Machine {
         let record = &mut self.record;
         if !record.is_in_deinit() {
             record.now.barriers += 1;
-            (record.last_barrier, record.barrier_place) = (record.now, self.location);
+            record.pass_barrier(self.location);
         }
     }
 
@@ -348,5 +350,24 @@ impl Machine {
                 });
             }
         }
+    }
+}
+
+impl Record {
+    fn pass_barrier(&mut self, place: Option<Location>) {
+        (self.last_barrier, self.barrier_place) = (self.now, place);
+        self.barrier_times
+            .pop_if(|last| last.calls == self.now.calls);
+        self.barrier_times.push(self.now);
+    }
+
+    /// Whether the run passes a barrier after `time`, having made no more than `calls` calls.
+    pub fn has_barrier_between(&self, time: Time, calls: usize) -> bool {
+        let next = self
+            .barrier_times
+            .partition_point(|&barrier| barrier <= time);
+        self.barrier_times
+            .get(next)
+            .is_some_and(|barrier| barrier.calls <= calls)
     }
 }

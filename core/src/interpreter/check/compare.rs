@@ -198,14 +198,14 @@ impl<'a> Pair<'a> {
         // Once a weak reference has shown a move, the second run need not begin the same lifetimes.
         let hold = holds.iter().find(|hold| {
             self.order(hold.until, deinit.time, is_noticed).is_gt()
+ // The barrier must still be there: the second run may have lost it, or ended sooner.
+ && self.after.record.has_barrier_between(deinit.time, hold.until.calls)
                 && self
                     .parting
                     .is_none_or(|parting| hold.since.max(deinit.time) < parting)
         })?;
         let holder = &hold.holder;
-        // The second run has to get as far as a barrier for the early deinit to matter.
-        let reaches_barrier = deinit.time < self.after.record.last_barrier;
-        (reaches_barrier && deinit.time.calls <= agreed).then(|| Counterexample {
+        (deinit.time.calls <= agreed).then(|| Counterexample {
             message: format!(
                 "`{}` now dies before a deinit barrier, though the lexical lifetime of `{holder}` spans that barrier",
                 deinit.name

@@ -252,3 +252,36 @@ fn programs_in_a_folder() {
     );
     println!("{tally:?}");
 }
+
+#[test]
+fn a_barrier_that_a_pass_removed_holds_nothing() {
+    let text = "
+        sil_global @shared : $Optional<C>
+        sil @harmless : $@convention(thin) () -> () {
+        [global: ]
+        }
+        sil [ossa] @main : $@convention(thin) () -> () {
+          %slot = alloc_stack [lexical] $C
+          %v = call @make()
+          store %v to [init] %slot
+          %harmless = function_ref @harmless : $@convention(thin) () -> ()
+          apply %harmless() : $@convention(thin) () -> ()
+          %shared = global_addr @shared : $*Optional<C>
+          %unused = load [copy] %shared
+          destroy_value %unused
+          destroy_addr %slot
+          dealloc_stack %slot
+          call @barrier()
+          %end = tuple ()
+          return %end
+        }";
+    let before = testing::read(text);
+    let settings = testing::settings("-opt-mode=speed -copy-propagation -destroy-addr-hoisting");
+    let (after, _) = testing::run(before.clone(), &settings);
+    let report = check(&Rc::new(before), &Rc::new(after), "main", BOUNDS);
+    assert!(
+        matches!(report.verdict, Verdict::DeinitsMoved(_)),
+        "{:?}",
+        report.verdict
+    );
+}
