@@ -54,6 +54,8 @@ impl Keepers {
         // Only a lexical copy promises to live past deinit barriers as a lexical value must.
         let needs_lexical = func.lexical_source(value) != Lexical::No;
         let (mut pending, mut budget) = (vec![value], 0..MOST_COPIES);
+        // Aggregates that only another field can make lexical. Copy propagation takes an unused one apart.
+        let mut loosely_held = FxHashSet::default();
         while let Some(holder) = pending.pop().filter(|_| budget.next().is_some()) {
             for operand in func.uses(holder) {
                 let (user, data) = (operand.user, &func[operand.user]);
@@ -68,10 +70,22 @@ impl Keepers {
                         // One of several fields does not keep the others alive.
                         let results = func.forwarded_results(operand);
                         if results.len() == 1 || data.is_terminator() {
+                            let is_loose = match opcode {
+                                Opcode::MoveValue => false,
+                                _ if loosely_held.contains(&holder) => true,
+                                Opcode::Struct | Opcode::Tuple => !is_lexical(func, holder),
+                                _ => false,
+                            };
+                            if is_loose {
+                                loosely_held.extend(results.iter().copied());
+                            }
                             pending.extend(results);
                         }
                     }
                     _ if holder == value => {}
+                    Opcode::DestroyValue if needs_lexical && loosely_held.contains(&holder) => {
+                        keepers.failure = Some((user, Failure::NotLexical(holder)));
+                    }
                     _ if needs_lexical && !is_lexical(func, holder) => {
                         keepers.failure = Some((user, Failure::NotLexical(holder)));
                     }

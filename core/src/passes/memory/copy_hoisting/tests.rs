@@ -234,3 +234,18 @@ fn an_inout_argument_does_not_keep_a_lexical_value_alive() {
     );
     check_declines(PASS, &sil, "could die earlier");
 }
+
+#[test]
+fn a_lexical_neighbour_in_a_tuple_does_not_keep_a_lexical_value_alive() {
+    let sil = function(
+        "@owned C, @owned C",
+        "bb0(%c : @owned $C, %other : @owned $C):
+          %copy = copy_value %c
+          %both = tuple (%copy : $C, %other : $C)
+          %new = call @make()
+          destroy_value %c
+          destroy_value %both
+          destroy_value %new",
+    );
+    check_declines(PASS, &sil, "could die earlier");
+}
