@@ -109,6 +109,23 @@ impl Record {
         !self.open.is_empty()
     }
 
+    pub(super) fn pass_barrier(&mut self, place: Option<Location>) {
+        (self.last_barrier, self.barrier_place) = (self.now, place);
+        self.barrier_times
+            .pop_if(|last| last.calls == self.now.calls);
+        self.barrier_times.push(self.now);
+    }
+
+    /// Whether the run passes a barrier after `time`, having made no more than `calls` calls.
+    pub fn has_barrier_between(&self, time: Time, calls: usize) -> bool {
+        let next = self
+            .barrier_times
+            .partition_point(|&barrier| barrier <= time);
+        self.barrier_times
+            .get(next)
+            .is_some_and(|barrier| barrier.calls <= calls)
+    }
+
     pub fn end_deinit(&mut self) {
         self.open.pop();
     }
@@ -350,24 +367,5 @@ impl Machine {
                 });
             }
         }
-    }
-}
-
-impl Record {
-    fn pass_barrier(&mut self, place: Option<Location>) {
-        (self.last_barrier, self.barrier_place) = (self.now, place);
-        self.barrier_times
-            .pop_if(|last| last.calls == self.now.calls);
-        self.barrier_times.push(self.now);
-    }
-
-    /// Whether the run passes a barrier after `time`, having made no more than `calls` calls.
-    pub fn has_barrier_between(&self, time: Time, calls: usize) -> bool {
-        let next = self
-            .barrier_times
-            .partition_point(|&barrier| barrier <= time);
-        self.barrier_times
-            .get(next)
-            .is_some_and(|barrier| barrier.calls <= calls)
     }
 }

@@ -198,8 +198,8 @@ impl<'a> Pair<'a> {
         // Once a weak reference has shown a move, the second run need not begin the same lifetimes.
         let hold = holds.iter().find(|hold| {
             self.order(hold.until, deinit.time, is_noticed).is_gt()
- // The barrier must still be there: the second run may have lost it, or ended sooner.
- && self.after.record.has_barrier_between(deinit.time, hold.until.calls)
+                // The barrier must still be there: the second run may have lost it, or ended sooner.
+                && self.after.record.has_barrier_between(deinit.time, hold.until.calls)
                 && self
                     .parting
                     .is_none_or(|parting| hold.since.max(deinit.time) < parting)

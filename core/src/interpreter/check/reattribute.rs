@@ -45,6 +45,8 @@ pub fn reattribute(before: &Record, after: &Record) -> (Record, Record) {
         let candidates = waiting.get_mut(&seen.exact).filter(|_| !continues_main);
         let Some(key) = candidates.and_then(VecDeque::pop_front) else {
             new.main.push(seen);
+            new.now.calls = new.main.len();
+            new.pass_barrier(None);
             continue;
         };
         let original = &old.deinits[&key];
@@ -69,7 +71,6 @@ pub fn reattribute(before: &Record, after: &Record) -> (Record, Record) {
             waiting.entry(next.exact).or_default().push_front(key);
         }
     }
-    new.last_barrier.calls = new.main.len();
     // Objects are not matched, so all that can be told is whether as many looks found one gone.
     let gone = |record: &Record| {
         record

@@ -305,6 +305,16 @@ fn an_inlined_deinit_is_found_by_its_calls() {
         &inlining(""),
         expect!["different: the deinit of `C#2` no longer runs"],
     );
+    let lexical = inlining("call @barrier()").replace(
+        "- %0 = alloc_ref $C",
+        "- %new = alloc_ref $C\n- %0 = move_value [lexical] %new",
+    );
+    check_rewrite(
+        &lexical,
+        expect![
+            "different: `C#1` now dies before a deinit barrier, though the lexical lifetime of `%0` spans that barrier"
+        ],
+    );
 }
 
 #[test]
