@@ -34,6 +34,19 @@ async function check(lab: Lab, verdict: string): Promise<void> {
   await expect(feedback(lab)).toContainText(verdict);
 }
 
+/** Every block of every graph is wholly in its pane, in type of at least `pixels`. */
+async function expectLegible(lab: Lab, pixels: number): Promise<void> {
+  const smallest = (boxes: Element[]): number => {
+    const sizes = boxes.map((box) => {
+      const [own, pane] = [box, box.closest(".canvas") ?? box].map((node) => node.getBoundingClientRect()) as [DOMRect, DOMRect];
+      const isWhole = own.left >= pane.left && own.right <= pane.right && own.top >= pane.top && own.bottom <= pane.bottom;
+      return isWhole ? (13 * own.width) / Number(box.getAttribute("width")) : 0;
+    });
+    return boxes.length > 0 ? Math.min(...sizes) : 0;
+  };
+  await expect.poll(() => lab.page.locator(".block > .box").evaluateAll(smallest), { message: lab.page.url() }).toBeGreaterThanOrEqual(pixels);
+}
+
 async function solve(lab: Lab, part: string): Promise<void> {
   if (/^task: (repair|copies)/m.test(part)) await check(lab, "Not yet.");
   if (part.includes("\ntask: repair")) {
@@ -47,12 +60,13 @@ async function solve(lab: Lab, part: string): Promise<void> {
 }
 
 for (const name of NAMES) {
-  test(`the lesson ${name} can be completed`, async ({ lab, page }) => {
+  test(`the lesson ${name} can be read and completed on a small laptop`, async ({ lab, page }) => {
     test.slow();
+    await page.setViewportSize({ width: 1366, height: 768 });
     await lab.open(`#lesson=${name}`);
     for (const part of parts(name)) {
       await arrive(lab, part.slice(0, part.indexOf("\n")));
-      await expect(page.locator(".graph [data-block]").first()).toBeVisible();
+      await expectLegible(lab, 11);
       if (part.includes("\ntask:")) await solve(lab, part);
       await page.locator(".lesson-foot .onward").click();
     }
@@ -84,17 +98,92 @@ test("progress in the first format still opens", async ({ lab, page }) => {
   await expect(lab.editor).toContainText("// kept");
 });
 
-test("a landing is guessed, tried and then watched", async ({ lab, page }) => {
+/** Puts the pointer between a row of Before and the row below it. */
+async function pointBelow(lab: Lab, text: string): Promise<void> {
+  const box = await lab.before.locator(".row", { hasText: text }).boundingBox();
+  if (!box) throw new Error(`no row has ${text}`);
+  await lab.page.mouse.move(box.x + box.width / 2, box.y + box.height);
+}
+
+async function clickBelow(lab: Lab, text: string): Promise<void> {
+  await pointBelow(lab, text);
+  await lab.page.mouse.down();
+  await lab.page.mouse.up();
+}
+
+test("a landing is clicked in the graph, tried and then watched", async ({ lab, page }) => {
   await lab.open("#lesson=liveness&part=around-a-loop");
+  await arrive(lab, "Around a loop");
   await expect(lab.after).toHaveCount(0);
-  await lab.press("apply %show(%photo)");
+  await pointBelow(lab, "apply %show");
+  await expect(page.locator(".gap:hover .gap-flag")).toHaveCSS("opacity", "1");
+  await clickBelow(lab, "apply %show");
   await check(lab, "Suppose it landed there. The verifier objects");
-  await lab.press("apply %show(%photo)");
-  await lab.press("bb3:");
+  await clickBelow(lab, "apply %show");
+  await expect(feedback(lab)).toHaveCount(0);
+  await clickBelow(lab, "bb3:");
   await check(lab, "Correct.");
   await lab.press("Watch the pass do it");
-  await expect(page.locator(".position")).toContainText("/");
+  await expect(lab.block(lab.after, "bb3").locator(".row").nth(1)).toContainText("destroy_value");
+  await expect(lab.before.locator(".gap")).toHaveCount(1);
 });
+
+test("a landing is chosen by keyboard, with each place named and its focus shown in the graph", async ({ lab, page }) => {
+  await lab.open("#lesson=liveness&part=through-a-borrow");
+  await arrive(lab, "Through a borrow");
+  const wanted = page.getByRole("checkbox", { name: "In bb0, after end_borrow %view, before apply %wait()" });
+  const tabTo = async (target: Locator): Promise<void> => {
+    for (let presses = 0; presses < 12 && !(await target.evaluate((node) => node === document.activeElement)); presses++) await page.keyboard.press("Tab");
+    await expect(target).toBeFocused();
+  };
+  await tabTo(wanted);
+  await page.keyboard.press("Space");
+  await expect(wanted).toBeChecked();
+  await expect(lab.before.locator(".gap.focused.chosen")).toHaveCount(1);
+  await tabTo(page.getByRole("button", { name: "Check" }));
+  await page.keyboard.press("Enter");
+  await expect(feedback(lab)).toContainText("Correct.");
+});
+
+test("a worklist question holds its step, and the pass goes on from there", async ({ lab, page }) => {
+  await lab.open("#lesson=copy-propagation&part=the-worklist");
+  await arrive(lab, "The worklist");
+  await page.keyboard.press("ArrowRight");
+  await lab.press("%b");
+  await check(lab, "the newest leaves first");
+  await expect(page.locator(".position")).toHaveText(/^5 \//);
+  await lab.press("%a");
+  await check(lab, "Correct.");
+  await lab.press("Watch the pass do it");
+  await expect(page.locator(".position")).not.toHaveText(/^5 \//);
+  expect(parseInt(await page.locator(".position").innerText())).toBeGreaterThan(5);
+});
+
+test("a verdict of correct does not outlast the text that earned it", async ({ lab }) => {
+  await lab.open("#lesson=owned&part=used-too-late");
+  await lab.paste(program(parts("owned")[3] ?? "", "-"));
+  await check(lab, "Correct.");
+  await lab.prepend("broken ");
+  await expect(feedback(lab)).toHaveCount(0);
+});
+
+const CROWDED = ["boxes&part=a-later-write", "inlining&part=the-body-replaces-the-call", "inlining&part=lexical-stack-slots", "sinking&part=never-into-a-loop"];
+
+for (const [screen, width, height, mode, pixels] of [
+  ["a small projector", 1280, 720, "&present", 11],
+  ["a large projector", 1920, 1080, "&present", 16],
+  ["a phone", 390, 800, "", 9],
+] as const) {
+  test(`on ${screen}, the pass's working leaves the graph whole and legible`, async ({ lab, page }) => {
+    await page.setViewportSize({ width, height });
+    for (const place of CROWDED) {
+      await page.goto("about:blank");
+      await lab.open(`#lesson=${place}${mode}`);
+      for (let step = 0; step < 3; step++) await page.keyboard.press("ArrowRight");
+      await expectLegible(lab, pixels);
+    }
+  });
+}
 
 test("a term in the narration leads to its entry and its example", async ({ lab, page }) => {
   await lab.open("#example=needless-copies");

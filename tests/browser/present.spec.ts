@@ -3,10 +3,11 @@ import { expect, linkTo, test } from "./lab";
 
 const SHARE = "Share as an embed or a QR code";
 
-test("a clicker steps the pass, then turns the page", async ({ lab, page }) => {
+test("a clicker steps the pass, turns the page, and shows the pass that answers a question", async ({ lab, page }) => {
   await lab.open("#lesson=liveness");
   await lab.press("Present");
   await expect(page.getByRole("banner")).toBeHidden();
+  await expect(page.locator(".position")).toHaveText(/^0 \//);
   const total = Number(await page.getByRole("slider", { name: "Step" }).getAttribute("max"));
   for (let step = 1; step <= total; step++) {
     await page.keyboard.press("PageDown");
@@ -14,6 +15,12 @@ test("a clicker steps the pass, then turns the page", async ({ lab, page }) => {
   }
   await page.keyboard.press("PageDown");
   await expect(page.getByRole("heading", { name: "Two paths" })).toBeVisible();
+  await expect(page.locator(".gap").first()).toBeVisible();
+  await page.keyboard.press("PageDown");
+  await expect(page.locator(".position")).toHaveText(/^0 \//);
+  await lab.settled();
+  await page.keyboard.press("PageDown");
+  await expect(page.locator(".position")).toHaveText(/^1 \//);
   await page.keyboard.press("Escape");
   await expect(page.getByRole("banner")).toBeVisible();
 });

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
+use crate::ir::Row;
 use crate::permalink::{Permalink, Pipeline};
 use crate::settings::Settings;
 
@@ -132,21 +133,22 @@ lesson_data! {
     pub enum Form {
         Repair,
         Copies { start: usize, goal: usize },
-        Land { value: String, rows: Vec<ListedRow> },
+        /// `destroys` are the value's, where they stand before the passes.
+        Land { value: String, gaps: Vec<Gap>, destroys: Vec<Row> },
         Worklist { values: Vec<String> },
     }
 
-    pub struct ListedRow {
-        pub text: String,
-        pub is_label: bool,
-        /// Whether a destroy can be put right below it.
-        pub is_anchor: bool,
+    /// A place where a destroy can land.
+    pub struct Gap {
+        pub below: Row,
+        /// Says where it is to someone who cannot see the graph.
+        pub words: String,
     }
 
     pub enum Answer {
         Text(String),
-        /// Indices of the rows that get a destroy below them.
-        Rows(BTreeSet<usize>),
+        /// The rows that get a destroy below them.
+        Rows(BTreeSet<Row>),
         Value(String),
     }
 

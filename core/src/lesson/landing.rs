@@ -2,22 +2,22 @@
 
 use std::collections::BTreeSet;
 
-use rustc_hash::FxHashMap;
-
 use super::program::{Program, row_text, rows};
-use super::{Answer, Feedback, Form, ListedRow, Question, Scene};
-use crate::ir::{Func, FuncId, Inst, Opcode, Row, Value};
+use super::{Answer, Feedback, Form, Gap, Question, Scene};
+use crate::ir::{Func, FuncId, Opcode, Row, Value};
 
 struct Landings {
     before: Program,
     id: FuncId,
     value: Value,
     rows: Vec<Row>,
+    /// The rows that can have a destroy below them.
+    anchors: BTreeSet<Row>,
     /// The rows that have a destroy below them once the passes have run.
-    expected: BTreeSet<usize>,
+    expected: BTreeSet<Row>,
 }
 
-fn destroyed(func: Func, row: Row) -> Option<(Inst, Value)> {
+fn destroyed(func: Func, row: Row) -> Option<Value> {
     match row {
         Row::Inst(inst)
             if matches!(
@@ -25,7 +25,7 @@ fn destroyed(func: Func, row: Row) -> Option<(Inst, Value)> {
                 Opcode::DestroyValue | Opcode::DestroyAddr
             ) =>
         {
-            Some((inst, func[inst].operand(0)))
+            Some(func[inst].operand(0))
         }
         _ => None,
     }
@@ -46,15 +46,15 @@ impl Landings {
             .find(|&value| func.value_name(value) == name))
         .ok_or_else(|| format!("There is no value `{name}`."))?;
         let listed = rows(func);
-        let anchors: FxHashMap<Row, usize> = (listed.iter().copied().zip(0..))
-            .filter(|&(row, _)| is_anchor(func, row))
+        let anchors: BTreeSet<Row> = (listed.iter().copied())
+            .filter(|&row| is_anchor(func, row))
             .collect();
         let (after, _) = before.optimized(&scene.settings, None);
-        let (result, mut anchor, mut expected) = (after.module.func(id), 0, BTreeSet::new());
+        let (result, mut anchor, mut expected) = (after.module.func(id), None, BTreeSet::new());
         for row in rows(result) {
-            anchor = anchors.get(&row).copied().unwrap_or(anchor);
-            if destroyed(result, row).is_some_and(|(_, operand)| operand == value) {
-                expected.insert(anchor);
+            anchor = anchors.get(&row).copied().or(anchor);
+            if destroyed(result, row) == Some(value) {
+                expected.extend(anchor);
             }
         }
         if expected.is_empty() {
@@ -65,6 +65,7 @@ impl Landings {
             id,
             value,
             rows: listed,
+            anchors,
             expected,
         })
     }
@@ -74,7 +75,7 @@ impl Landings {
     }
 
     /// The text with the value's destroys below the chosen rows instead of where they were.
-    fn text_with(&self, text: &str, chosen: &BTreeSet<usize>) -> String {
+    fn text_with(&self, text: &str, chosen: &BTreeSet<Row>) -> String {
         let func = self.func();
         let opcode = if func.is_address(self.value) {
             "destroy_addr"
@@ -83,14 +84,14 @@ impl Landings {
         };
         let destroy = format!("{opcode} {}\n", func.value_name(self.value));
         let mut text = text.to_owned();
-        for (index, &row) in self.rows.iter().enumerate().rev() {
+        for &[above, row] in self.rows.array_windows().rev() {
             let Row::Inst(inst) = row else { continue };
             let start = func[inst].span.start as usize;
             let line = text[..start].rfind('\n').map_or(0, |end| end + 1);
-            if destroyed(func, row) == Some((inst, self.value)) {
+            if destroyed(func, row) == Some(self.value) {
                 text.insert_str(line, "//");
             }
-            if chosen.contains(&(index - 1)) {
+            if chosen.contains(&above) {
                 text.insert_str(line, &destroy);
             }
         }
@@ -98,58 +99,62 @@ impl Landings {
     }
 
     /// For a guess that would be a correct program.
-    fn difference(&self, guess: usize) -> String {
+    fn difference(&self, guess: Row) -> String {
         let func = self.func();
-        let block = func.block_of_row(self.rows[guess]);
-        let nearby = self
-            .expected
-            .iter()
-            .find(|&&index| func.block_of_row(self.rows[index]) == block);
-        let name = |index: usize| row_text(func, self.rows[index]);
+        let block = func.block_of_row(guess);
+        let nearby = (self.expected.iter()).find(|&&row| func.block_of_row(row) == block);
+        let position = |wanted| self.rows.iter().position(|&row| row == wanted);
         match nearby {
-            Some(&landing) if landing < guess => format!(
+            Some(&landing) if position(landing) < position(guess) => format!(
                 "Nothing holds the destroy below `{}`, so it climbs higher.",
-                name(guess)
+                row_text(func, guess)
             ),
-            Some(&landing) => format!("The destroy does not get past `{}`.", name(landing)),
+            Some(&landing) => format!(
+                "The destroy does not get past `{}`.",
+                row_text(func, landing)
+            ),
             None => format!("No destroy ends up in `{}`.", func.block_name(block)),
         }
+    }
+
+    fn gap(&self, below: Row, next: Row) -> Gap {
+        let func = self.func();
+        let (block, next) = (
+            func.block_name(func.block_of_row(below)),
+            row_text(func, next),
+        );
+        let words = match below {
+            Row::Label(_) => format!("At the top of {block}, before {next}"),
+            Row::Inst(_) => format!("In {block}, after {}, before {next}", row_text(func, below)),
+        };
+        Gap { below, words }
     }
 }
 
 pub fn ask(scene: &Scene, name: &str) -> Result<Question, String> {
     let landings = Landings::of(scene, name)?;
-    let func = landings.func();
-    let listed = landings.rows.iter().map(|&row| ListedRow {
-        text: row_text(func, row),
-        is_label: matches!(row, Row::Label(_)),
-        is_anchor: is_anchor(func, row),
-    });
+    let gaps = (landings.rows.array_windows())
+        .filter(|[row, _]| landings.anchors.contains(row))
+        .map(|&[row, next]| landings.gap(row, next));
+    let is_destroy = |&row: &Row| destroyed(landings.func(), row) == Some(landings.value);
     Ok(Question {
         form: Form::Land {
             value: name.into(),
-            rows: listed.collect(),
+            gaps: gaps.collect(),
+            destroys: landings.rows.iter().copied().filter(is_destroy).collect(),
         },
         scene: scene.without_passes(),
         solution: Answer::Rows(landings.expected.clone()),
     })
 }
 
-pub fn judge(scene: &Scene, name: &str, chosen: &BTreeSet<usize>) -> Result<Feedback, String> {
+pub fn judge(scene: &Scene, name: &str, chosen: &BTreeSet<Row>) -> Result<Feedback, String> {
     let landings = Landings::of(scene, name)?;
     if *chosen == landings.expected {
         return Ok(Feedback::right("That is what the pass does."));
     }
-    let is_offered = |&index: &usize| {
-        landings
-            .rows
-            .get(index)
-            .is_some_and(|&row| is_anchor(landings.func(), row))
-    };
-    if chosen.is_empty() || !chosen.iter().all(is_offered) {
-        return Ok(Feedback::wrong(
-            "Choose at least one of the lines that can have a destroy below them.",
-        ));
+    if chosen.is_empty() || !chosen.is_subset(&landings.anchors) {
+        return Ok(Feedback::wrong("Choose at least one of the marked places."));
     }
     let tried = Program::read(&landings.text_with(&scene.text, chosen))
         .and_then(Program::verified)

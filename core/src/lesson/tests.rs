@@ -198,7 +198,17 @@ fn a_copy_cannot_be_traded_for_another_kind() {
 #[test]
 fn a_wrong_landing_is_tried_out() {
     let lesson = lesson(SIL, "run: -mandatory-destroy-hoisting\ntask: land %c");
-    let judge = |row| lesson.parts[0].judge(&Answer::Rows([row].into())).unwrap();
+    let Form::Land { gaps, .. } = lesson.parts[0].question().unwrap().unwrap().form else {
+        panic!("it asks for a landing")
+    };
+    assert_eq!(
+        gaps[4].words,
+        "In bb0, after apply %use(%c), before %done = tuple ()"
+    );
+    let judge = |gap: usize| {
+        let rows = gaps.get(gap).map(|gap| gap.below).into_iter().collect();
+        lesson.parts[0].judge(&Answer::Rows(rows)).unwrap()
+    };
     assert!(
         judge(3)
             .message

@@ -6,8 +6,8 @@ const MIN_ZOOM: f64 = 0.002;
 const MAX_ZOOM: f64 = 4.0;
 /// A graph opens within these zooms, even if it then does not fit.
 const READABLE_ZOOM: (f64, f64) = (0.7, 1.5);
-/// Screen pixels kept clear around what is shown.
-const MARGIN: f64 = 20.0;
+/// The share of a pane's width or height that a graph may fill.
+const FILL: f64 = 0.96;
 
 /// The point of the graph in the middle of the pane, and screen pixels for each of the graph's.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -67,7 +67,7 @@ pub struct Viewport {
 impl Viewport {
     /// Shows all of `graph`.
     pub fn fitting(width: f64, height: f64, graph: Rect) -> Viewport {
-        let fit = |screen: f64, length: i32| (screen - 2.0 * MARGIN) / f64::from(length.max(1));
+        let fit = |screen: f64, length: i32| FILL * screen / f64::from(length.max(1));
         let zoom = fit(width, graph.width)
             .min(fit(height, graph.height))
             .clamp(MIN_ZOOM, READABLE_ZOOM.1);
@@ -86,9 +86,8 @@ impl Viewport {
     pub fn opening(width: f64, height: f64, graph: Rect, entry: Rect) -> Viewport {
         let mut viewport = Viewport::fitting(width, height, graph);
         if viewport.camera.zoom < READABLE_ZOOM.0 {
-            let zoom = ((width - 2.0 * MARGIN) / f64::from(graph.width.max(1)))
-                .clamp(READABLE_ZOOM.0, 0.9);
-            let reach = |screen: f64| (screen / 2.0 - MARGIN) / zoom;
+            let zoom = (FILL * width / f64::from(graph.width.max(1))).clamp(READABLE_ZOOM.0, 0.9);
+            let reach = |screen: f64| FILL * screen / 2.0 / zoom;
             let Camera { x, y, .. } = viewport.camera;
             // As near the entry as it gets without showing emptiness beside the graph.
             let slack = (x - reach(width)).max(0.0);

@@ -177,7 +177,8 @@ impl Graphs {
                     <svg class="graph">
                         if self.size.0 > 0.0 {
                             <g transform={viewport.transform()}>
-                                <Drawing {frame} side={pane.side} decor={&pane.decor} {window} {is_near}/>
+                                <Drawing frame={&frame} side={pane.side} decor={&pane.decor} {window} {is_near}/>
+                                if pane.side == Side::Before { <crate::lesson::Gaps {frame}/> }
                             </g>
                         }
                     </svg>
@@ -329,7 +330,7 @@ impl Component for Graphs {
             && (recording.view.width > 2 * visible.width
                 || recording.view.height > 2 * visible.height);
         html! {
-            <div class="graphs" ref={&self.root}>
+            <div class="graphs" ref={&self.root} style={format!("--width:{};--height:{}", recording.view.width, recording.view.height)}>
                 <div class="panes">{for context.props().panes.iter().map(|pane| self.pane(context, pane, viewport))}</div>
                 if needs_map { <Minimap {recording} {visible} on_jump={link.callback(Message::JumpTo)}/> }
                 <div class="zoom">

@@ -1,115 +1,44 @@
-//! One part of a lesson: its text, its program in the playground, and its exercise.
+//! An exercise: its question, its hints, and the verdict on an answer.
 
-use std::collections::BTreeSet;
-
-use ossa::lesson::{Answer, Exercise, Feedback, Form, ListedRow, Question};
-use web_sys::{Element, HtmlElement};
+use ossa::lesson::{Answer, Exercise, Feedback, Form};
+use web_sys::Element;
 use yew::prelude::*;
 
-use super::requests::{Judge, Prepared};
-use super::{progress, prose};
+use super::part::PartProps;
+use super::requests::Judge;
+use super::{gaps, progress};
 use crate::Shared;
-use crate::present::VenueAction;
-use crate::shell::use_lab;
-use crate::state::{Action, LaneAction, PlayerAction};
+use crate::present::{Mode, VenueAction};
+use crate::shell::{Lab, use_lab};
+use crate::state::Action;
 use crate::widgets::sentence;
-use crate::worker::{Client, Packed, use_request};
-
-const UNSAVED: &str = "This browser's storage is full or blocked, so your progress lasts only while this tab is open.";
+use crate::worker::{Packed, use_request};
 
 #[derive(PartialEq, Properties)]
-pub struct PartProps {
-    pub client: Client,
-    pub prepared: Shared<Prepared>,
-    pub index: usize,
-    pub storage_key: String,
-    /// The author's text is then always the one shown, and the focus stays where they type.
-    pub is_preview: bool,
-    pub on_progress: Callback<()>,
+pub struct TaskProps {
+    pub part: PartProps,
+    /// Whether the playground holds the part's program yet.
+    pub is_shown: bool,
+    /// `None` where there is no pass to watch.
+    pub watching: Option<UseStateHandle<bool>>,
 }
 
 #[component]
-pub fn PartView(props: &PartProps) -> Html {
+pub fn Task(
+    TaskProps {
+        part,
+        is_shown,
+        watching,
+    }: &TaskProps,
+) -> Html {
     let lab = use_lab();
-    let part = &props.prepared.lesson.parts[props.index];
-    let asked = &props.prepared.questions[props.index];
-    let question = asked.as_ref().ok().and_then(Option::as_ref);
-    let is_watching = use_state_eq(|| false);
-    let restarts = use_state(|| 0);
-    let guess = use_state(|| None::<Answer>);
     let submitted = use_state(|| None::<Shared<Answer>>);
-    let feedback = use_state(|| None::<Feedback>);
+    let judged = use_state(|| None::<Feedback>);
     let redraw = use_force_update();
-    let (heading, verdict) = (use_node_ref(), use_node_ref());
-
-    let scene = question
-        .filter(|_| !*is_watching)
-        .map(|question| &question.scene)
-        .or(part.scene.as_ref());
-    let scene_key = format!(
-        "{}{}",
-        props.storage_key,
-        if *is_watching { "/watched" } else { "" }
-    );
-    let is_preview = props.is_preview;
-    use_effect_with(
-        (
-            scene.cloned().unwrap_or_default(),
-            scene_key.clone(),
-            *restarts,
-        ),
-        {
-            let show = lab.on(|(key, link)| Action::Venue(VenueAction::ShowScene(key, link)));
-            move |(scene, key, _)| {
-                let mut link = Box::new(scene.link());
-                link.text = progress::load(key)
-                    .text
-                    .filter(|_| !is_preview)
-                    .unwrap_or(link.text);
-                show.emit((key.clone(), link));
-            }
-        },
-    );
-    let is_shown = lab.state.venue.scene == scene_key;
-    let edited =
-        (is_shown && lab.state.edited).then(|| (scene_key.clone(), lab.state.text.clone()));
-    use_effect_with(edited, |edited| {
-        if let Some((key, text)) = edited {
-            progress::update(key, |progress| progress.text = Some(text.to_string()));
-        }
-    });
-    let can_play = *is_watching && is_shown && lab.state.lanes.iter().all(|lane| !lane.waiting);
-    let has_played = use_mut_ref(|| false);
-    use_effect_with((can_play, *is_watching), {
-        let play = lab.on(|()| Action::InLane(0, LaneAction::Play(PlayerAction::PlayOrPause)));
-        move |&(can_play, is_watching)| {
-            let had_played = has_played.replace_with(|had| can_play || *had && is_watching);
-            if can_play && !had_played {
-                play.emit(());
-            }
-        }
-    });
-    use_effect_with(heading.clone(), move |heading| {
-        _ = heading
-            .cast::<HtmlElement>()
-            .filter(|_| !is_preview)
-            .map(|heading| heading.focus());
-    });
-    let saved = progress::load(&props.storage_key);
-    use_effect_with(
-        ((*feedback).clone(), saved.hints, verdict.clone()),
-        |(feedback, _, verdict)| {
-            let is_news = feedback.is_some();
-            verdict
-                .cast::<Element>()
-                .filter(|_| is_news)
-                .iter()
-                .for_each(|verdict| verdict.scroll_into_view_with_bool(false));
-        },
-    );
-    let (source, index) = (props.prepared.source.clone(), props.index);
+    let end = use_node_ref();
+    let (source, index) = (part.prepared.source.clone(), part.index);
     use_request(
-        &props.client,
+        &part.client,
         (*submitted).clone(),
         move |answer| {
             Some(Judge {
@@ -119,140 +48,120 @@ pub fn PartView(props: &PartProps) -> Html {
             })
         },
         {
-            let (feedback, key, on_progress) = (
-                feedback.setter(),
-                props.storage_key.clone(),
-                props.on_progress.clone(),
-            );
-            move |judged| {
-                let judged = judged.and_then(|Packed(judged)| judged);
-                let judged = judged.unwrap_or_else(|message| Feedback {
+            let (judged, part) = (judged.setter(), part.clone());
+            move |answer| {
+                let answer = answer.and_then(|Packed(feedback)| feedback);
+                let feedback = answer.unwrap_or_else(|message| Feedback {
                     message,
                     ..Feedback::default()
                 });
-                if judged.is_correct {
-                    progress::update(&key, |progress| progress.solved = true);
-                    on_progress.emit(());
+                if feedback.is_correct {
+                    progress::update(&part.storage_key, |progress| progress.solved = true);
+                    part.on_progress.emit(());
                 }
-                feedback.set(Some(judged));
+                judged.set(Some(feedback));
             }
         },
     );
-
-    let on_restart = {
-        let restarts = restarts.clone();
+    let saved = progress::load(&part.storage_key);
+    let has_asked = use_mut_ref(|| false);
+    use_effect_with(((*judged).clone(), saved.hints), {
+        let end = end.clone();
         move |_| {
-            if gloo::utils::window().confirm_with_message("Discard your edits to this program?")
-                == Ok(true)
-            {
-                progress::update(&scene_key, |progress| progress.text = None);
-                restarts.set(*restarts + 1);
+            if let Some(end) = end.cast::<Element>().filter(|_| has_asked.replace(true)) {
+                end.scroll_into_view_with_bool(false);
             }
-        }
-    };
-    let is_changed = is_shown && scene.is_some_and(|scene| scene.text != *lab.state.text);
-    let on_guess = Callback::from({
-        let (guess, feedback) = (guess.setter(), feedback.setter());
-        move |answer| {
-            guess.set(Some(answer));
-            feedback.set(None);
         }
     });
-    let task = question.zip(part.exercise.as_ref()).map(|(question, exercise)| {
-        let is_edit = matches!(question.solution, Answer::Text(_));
-        let on_check = {
-            let (text, guess, submitted, feedback) = (lab.state.text.clone(), guess.clone(), submitted.setter(), feedback.setter());
-            move |_| {
-                let answer = if is_edit { Some(Answer::Text(text.to_string())) } else { (*guess).clone() };
-                feedback.set(None);
-                submitted.set(answer.map(Shared::new));
+    let (Ok(Some(question)), Some(exercise)) = (
+        &part.prepared.questions[index],
+        &part.prepared.lesson.parts[index].exercise,
+    ) else {
+        return Html::default();
+    };
+
+    let is_watching = watching.as_deref() == Some(&true);
+    let answer = match question.solution {
+        Answer::Text(_) => Some(Answer::Text(lab.state.text.to_string())),
+        _ => lab.state.venue.guess.clone(),
+    };
+    // A counterexample stays while the text is edited, to be worked from.
+    let is_current = is_watching || submitted.as_deref() == answer.as_ref();
+    let is_edit = matches!(answer, Some(Answer::Text(_)));
+    let feedback = (judged.as_ref()).filter(|judged| is_current || is_edit && !judged.is_correct);
+    let is_right = feedback.is_some_and(|feedback| feedback.is_correct);
+    let can_check = *is_shown && answer.is_some();
+    let on_check = {
+        let judged = judged.setter();
+        move |_| {
+            judged.set(None);
+            submitted.set(answer.clone().map(Shared::new));
+        }
+    };
+    let has_hints = saved.hints < exercise.hints.len();
+    let on_help = {
+        let (key, solution) = (part.storage_key.clone(), question.solution.clone());
+        let (dispatcher, judged) = (lab.state.dispatcher(), judged.setter());
+        move |_| {
+            if has_hints {
+                progress::update(&key, |progress| progress.hints += 1);
+                return redraw.force_update();
             }
-        };
-        let has_hints = saved.hints < exercise.hints.len();
-        let on_help = {
-            let (key, solution, on_guess) = (props.storage_key.clone(), question.solution.clone(), on_guess.clone());
-            let edit = lab.on(|text| Action::EditSource(Shared::new(text)));
-            move |_| match solution.clone() {
-                _ if has_hints => {
-                    progress::update(&key, |progress| progress.hints += 1);
-                    redraw.force_update();
-                }
-                Answer::Text(text) => edit.emit(text),
-                answer => on_guess.emit(answer),
-            }
-        };
-        let on_watch = {
-            let is_watching = is_watching.clone();
-            move |_| is_watching.set(!*is_watching)
-        };
-        let has_passes = part.scene.iter().any(|scene| !scene.settings.passes.is_empty());
-        let watch_words = match (*is_watching, &question.form) {
+            judged.set(None);
+            dispatcher.dispatch(match solution.clone() {
+                Answer::Text(text) => Action::EditSource(Shared::new(text)),
+                answer => Action::Venue(VenueAction::Guess(answer)),
+            });
+        }
+    };
+    let may_watch = saved.solved || is_watching || lab.state.venue.mode == Mode::Presenter;
+    let watch = watching.clone().filter(|_| may_watch).map(|watching| {
+        let words = match (is_watching, &question.form) {
             (true, _) => "Back to the exercise",
             (false, Form::Repair) => "Watch the pass on the broken version",
             (false, _) => "Watch the pass do it",
         };
-        let is_right = feedback.as_ref().is_some_and(|feedback| feedback.is_correct);
-        html! {
-            <div class="task">
-                {form(question, guess.as_ref(), &on_guess)}
+        html!(<button class={if is_right && !is_watching { "primary" } else { "outlined" }} onclick={move |_| watching.set(!is_watching)}>{words}</button>)
+    });
+    html! {
+        <div class="task">
+            <div class="question">if !is_watching { {form(&lab, &question.form)} }</div>
+            <div class="task-end" ref={end}>
                 <ol class="hints" aria-label="Hints" aria-live="polite">
                     for hint in exercise.hints.iter().take(saved.hints).filter(|_| !is_right) { <li>{sentence(hint)}</li> }
                 </ol>
-                <div class="task-end" ref={&verdict}>
-                    <div aria-live="polite">if let Some(feedback) = &*feedback { {feedback_view(feedback, exercise)} }</div>
-                    <div class="lesson-actions">
-                        if !*is_watching {
-                            <button class={if is_right { "outlined" } else { "primary" }} disabled={!is_shown || !is_edit && guess.is_none()} onclick={on_check}>{"Check"}</button>
-                            if !is_right {
-                                <button class="outlined" onclick={on_help}>
-                                    {match saved.hints { _ if !has_hints => "Show an answer", 0 => "Hint", _ => "Another hint" }}
-                                </button>
-                            }
-                        }
-                        if has_passes && saved.solved {
-                            <button class={if is_right && !*is_watching { "primary" } else { "outlined" }} onclick={on_watch}>{watch_words}</button>
-                        }
-                    </div>
+                <div aria-live="polite">if let Some(feedback) = feedback { {feedback_view(feedback, exercise)} }</div>
+                <div class="lesson-actions">
+                    <button class={if is_right { "outlined" } else { "primary" }} hidden={is_watching} disabled={!can_check} onclick={on_check}>{"Check"}</button>
+                    <button class="outlined" hidden={is_watching || is_right} onclick={on_help}>
+                        {match saved.hints { _ if !has_hints => "Show an answer", 0 => "Hint", _ => "Another hint" }}
+                    </button>
+                    {watch}
                 </div>
             </div>
-        }
-    });
-    let is_asking = task.is_some() && !*is_watching;
-    html! {
-        <div class={classes!("lesson-body", is_asking.then_some("asking"))} aria-busy={(!is_shown).to_string()}>
-            <h3 tabindex="-1" ref={heading}>{sentence(&part.title)}</h3>
-            <div class="prose">{prose::view(&part.prose)}</div>
-            if let Err(fault) = asked { <p class="failure" role="alert"><span>{sentence(&format!("This exercise is broken. {fault}"))}</span></p> }
-            {task}
-            if is_changed { <button class="restart" onclick={on_restart}>{"Start again from the lesson's program"}</button> }
-            if progress::has_unsaved() { <p class="failure" role="alert">{UNSAVED}</p> }
         </div>
     }
 }
 
-fn form(question: &Question, guess: Option<&Answer>, on_guess: &Callback<Answer>) -> Html {
-    let (prompt, choices) = match &question.form {
+fn form(lab: &Lab, form: &Form) -> Html {
+    let (prompt, choices) = match form {
         Form::Repair => ("Edit the SIL, then press Check.".into(), Html::default()),
         Form::Copies { start, goal } => (
             format!("Edit the SIL to bring its copies from {start} down to {goal}."),
             Html::default(),
         ),
-        Form::Land { value, rows } => {
-            let chosen = match guess {
-                Some(Answer::Rows(chosen)) => chosen.clone(),
-                _ => BTreeSet::new(),
-            };
-            let row = |(index, row)| landing_row(index, row, value, &chosen, on_guess);
-            (
-                format!("Click each line that will have a destroy of `{value}` right below it."),
-                html!(<div class="landings" role="group" aria-label="Lines">{for rows.iter().enumerate().map(row)}</div>),
-            )
-        }
+        Form::Land { value, gaps, .. } => (
+            format!(
+                "In the graph, click each place where a destroy of `{value}` will land. Or choose with Tab and Space."
+            ),
+            gaps::checkboxes(lab, gaps),
+        ),
         Form::Worklist { values } => {
             let choice = |value: &String| {
                 let answer = Answer::Value(value.clone());
-                let is_chosen = guess == Some(&answer);
-                html!(<button class="outlined" aria-pressed={is_chosen.to_string()} onclick={on_guess.reform(move |_| answer.clone())}><code>{value}</code></button>)
+                let is_chosen = lab.state.venue.guess.as_ref() == Some(&answer);
+                let onclick = lab.on(move |_| Action::Venue(VenueAction::Guess(answer.clone())));
+                html!(<button class="outlined" aria-pressed={is_chosen.to_string()} {onclick}><code>{value}</code></button>)
             };
             (
                 "Pick the def.".into(),
@@ -260,25 +169,7 @@ fn form(question: &Question, guess: Option<&Answer>, on_guess: &Callback<Answer>
             )
         }
     };
-    html!(<><p class="prompt"><b>{"Your turn"}</b>{sentence(&prompt)}</p>{choices}</>)
-}
-
-fn landing_row(
-    index: usize,
-    row: &ListedRow,
-    value: &str,
-    chosen: &BTreeSet<usize>,
-    on_guess: &Callback<Answer>,
-) -> Html {
-    let toggled = chosen ^ &BTreeSet::from([index]);
-    let is_chosen = chosen.contains(&index);
-    html! {
-        <>
-            <button class={classes!(row.is_label.then_some("label"))} disabled={!row.is_anchor} aria-pressed={is_chosen.to_string()}
-                title={row.text.clone()} onclick={on_guess.reform(move |_| Answer::Rows(toggled.clone()))}>{&row.text}</button>
-            if is_chosen { <span class="landed">{format!("destroy {value}")}</span> }
-        </>
-    }
+    html!(<><p class="prompt"><b>{"Your turn"}</b>{" "}{sentence(&prompt)}</p>{choices}</>)
 }
 
 fn feedback_view(feedback: &Feedback, exercise: &Exercise) -> Html {

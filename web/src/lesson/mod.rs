@@ -2,9 +2,12 @@
 //!
 //! The lessons and everything that judges an answer are in the tools worker.
 
+mod clicker;
 mod contents;
 mod exercise;
+mod gaps;
 mod glossary;
+mod part;
 mod place;
 mod progress;
 mod prose;
@@ -14,6 +17,7 @@ mod writer;
 
 use yew::prelude::*;
 
+pub use gaps::Gaps;
 pub use glossary::with_terms;
 pub use place::{Place, Source};
 pub use requests::HANDLERS;

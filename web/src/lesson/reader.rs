@@ -1,17 +1,12 @@
 //! One lesson, a part at a time.
 
-use gloo::events::{EventListener, EventListenerOptions, EventListenerPhase};
-use gloo::utils::{document, window};
 use ossa::lesson::Part;
-use wasm_bindgen::JsCast;
 use yew::prelude::*;
 
-use super::exercise::PartView;
+use super::part::PartView;
 use super::requests::{GLOSSARY, GetLesson, Prepared};
 use super::{Place, Source, progress};
 use crate::Shared;
-use crate::present::Mode;
-use crate::shell::use_lab;
 use crate::widgets::sentence;
 use crate::worker::{Client, Packed, use_request};
 
@@ -94,7 +89,7 @@ pub fn Pages(
         .next
         .as_ref()
         .map(|name| Place::named(name, "").href());
-    use_clicker(previous.clone(), next.clone().or(next_lesson.clone()));
+    let neighbours = [previous.clone(), next.clone().or(next_lesson.clone())];
     let is_preview = matches!(place, Place::Writer { .. });
     let is_glossary = prepared.source == Source::Named(GLOSSARY.into());
     let lesson_key = if is_preview {
@@ -134,7 +129,7 @@ pub fn Pages(
                 }
                 <nav class={classes!("lesson-parts", is_glossary.then_some("terms"))} aria-label="Parts">{for parts.iter().enumerate().map(step)}</nav>
             </div>
-            {for [html!(<PartView key={own_key.clone()} client={client.clone()} prepared={prepared.clone()} {index} storage_key={own_key.clone()} {is_preview}
+            {for [html!(<PartView key={own_key.clone()} client={client.clone()} prepared={prepared.clone()} {index} storage_key={own_key.clone()} {is_preview} {neighbours}
                 on_progress={move |()| redraw.force_update()}/>)]}
             <div class="lesson-foot">
                 if let Some(href) = previous { <a class="button" {href}>{"Back"}</a> }
@@ -142,39 +137,4 @@ pub fn Pages(
             </div>
         </section>
     }
-}
-
-/// While presenting, a clicker that has run out of steps turns to the neighbouring part.
-#[hook]
-fn use_clicker(previous: Option<String>, next: Option<String>) {
-    let lab = use_lab();
-    let state = &lab.state;
-    let frame = state
-        .lanes
-        .first()
-        .and_then(|lane| Some(&lane.player.as_ref()?.frame));
-    let (step, total) = frame.map_or((None, 0), |frame| (frame.step, frame.steps().len()));
-    let leads = |href: Option<String>, end| {
-        href.filter(|_| state.venue.mode == Mode::Presenter && (total == 0 || step == Some(end)))
-    };
-    use_effect_with((leads(previous, 0), leads(next, total)), |targets| {
-        let (previous, next) = targets.clone();
-        let options = EventListenerOptions {
-            phase: EventListenerPhase::Capture,
-            passive: false,
-        };
-        let keys = EventListener::new_with_options(&document(), "keydown", options, move |event| {
-            let target = match event.unchecked_ref::<KeyboardEvent>().key().as_str() {
-                "PageUp" => &previous,
-                "PageDown" => &next,
-                _ => &None,
-            };
-            if let Some(href) = target {
-                event.prevent_default();
-                event.stop_propagation();
-                _ = window().location().set_hash(href);
-            }
-        });
-        move || drop(keys)
-    });
 }

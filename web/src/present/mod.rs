@@ -9,7 +9,7 @@ use wasm_bindgen::JsCast;
 use yew::prelude::*;
 
 pub use share::{HANDLERS, ShareOptions};
-pub use venue::{Mode, Venue, VenueAction};
+pub use venue::{Mode, Showing, Venue, VenueAction};
 
 use crate::browser::address_with;
 use crate::shell::{Lab, use_lab};

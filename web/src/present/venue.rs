@@ -2,8 +2,11 @@
 
 use std::mem::take;
 
+use ossa::lesson::{Answer, Form};
 use ossa::permalink::{Permalink, parameters};
+use ossa::trace::Cue;
 
+use crate::Shared;
 use crate::lesson::Place;
 use crate::state::{Action, Side, State};
 
@@ -11,8 +14,20 @@ use crate::state::{Action, Side, State};
 pub struct Venue {
     pub mode: Mode,
     pub place: Option<Place>,
-    /// The key of the lesson's program that the playground holds.
-    pub scene: String,
+    pub showing: Showing,
+    /// The learner's choice, where the question is not answered in the editor.
+    pub guess: Option<Answer>,
+    /// The gap that has the keyboard's focus, by its index.
+    pub focused_gap: Option<usize>,
+}
+
+/// The part of a lesson whose program the playground holds.
+#[derive(Clone, Default, PartialEq)]
+pub struct Showing {
+    pub key: String,
+    pub form: Option<Shared<Form>>,
+    /// Whether the question has made way for the pass that answers it.
+    pub is_watching: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -29,14 +44,20 @@ pub enum VenueAction {
     /// The address has this fragment now.
     Visit(String),
     SetMode(Mode),
-    /// Opens a lesson's program, under its key.
-    ShowScene(String, Box<Permalink>),
+    ShowScene(Showing, Box<Permalink>),
+    Guess(Answer),
+    FocusGap(Option<usize>),
 }
 
 impl Venue {
     /// A lesson keeps its own edits and address, and an embed keeps none.
     pub fn keeps_drafts(&self) -> bool {
         self.place.is_none() && !matches!(self.mode, Mode::Embed { .. })
+    }
+
+    /// The question that is open.
+    pub fn asking(&self) -> Option<&Form> {
+        (self.showing.form.as_deref()).filter(|_| !self.showing.is_watching)
     }
 
     /// Opening another text leaves the lesson.
@@ -64,11 +85,17 @@ impl State {
                 }
             }
             VenueAction::SetMode(mode) => self.venue.mode = mode,
-            VenueAction::ShowScene(scene, link) => {
-                let venue = take(&mut self.venue);
+            VenueAction::ShowScene(showing, link) => {
+                let mut venue = take(&mut self.venue);
                 self.apply(Action::Open(link, None));
-                self.venue = Venue { scene, ..venue };
+                let old = &venue.showing;
+                if (&old.key, old.form.as_deref()) != (&showing.key, showing.form.as_deref()) {
+                    (venue.guess, venue.focused_gap) = (None, None);
+                }
+                self.venue = Venue { showing, ..venue };
             }
+            VenueAction::Guess(answer) => self.venue.guess = Some(answer),
+            VenueAction::FocusGap(gap) => self.venue.focused_gap = gap,
         }
     }
 
@@ -78,20 +105,32 @@ impl State {
 
     /// Beside a lesson there is room for the editor or for a second graph, not for both.
     pub fn has_room_for_editor(&self) -> bool {
-        match (&self.venue.place, self.venue.mode) {
-            (Some(Place::Writer { .. }), _) | (_, Mode::Embed { .. }) => false,
-            (Some(_), _) => !self.has_passes(),
-            (None, mode) => mode == Mode::Playground,
+        match (&self.venue.place, self.venue.mode, self.venue.asking()) {
+            (Some(Place::Writer { .. }), ..) | (_, Mode::Embed { .. }, _) => false,
+            (Some(_), _, Some(form)) => matches!(form, Form::Repair | Form::Copies { .. }),
+            (place, mode, _) => mode == Mode::Playground && (place.is_none() || !self.has_passes()),
         }
     }
 
-    /// The graphs that each lane shows.
+    /// Whether the pass shows a tree or other functions, which need a column of their own.
+    fn has_wide_working(&self) -> bool {
+        let players = self.lanes.iter().filter_map(|lane| lane.player.as_ref());
+        let steps = players.flat_map(|player| player.frame.steps());
+        (steps.flat_map(|step| &step.cues))
+            .any(|cue| matches!(cue, Cue::Tree(_) | Cue::Companions(_)))
+    }
+
+    /// The graphs that each lane shows. One that can be read is better than two that cannot.
     pub fn sides(&self) -> &'static [Side] {
-        let is_plain = self.venue.place.is_none() && self.venue.mode == Mode::Playground;
-        let is_tight = match &self.venue.place {
-            Some(Place::Writer { .. }) => true,
-            place => place.is_some() && self.venue.mode == Mode::Presenter,
+        let Venue { place, mode, .. } = &self.venue;
+        let is_tight = match (place, mode) {
+            (Some(Place::Writer { .. }), _) | (Some(_), Mode::Presenter) => true,
+            (Some(_), _) | (_, Mode::Presenter) => {
+                self.venue.asking().is_some() || self.has_wide_working()
+            }
+            _ => false,
         };
+        let is_plain = place.is_none() && *mode == Mode::Playground;
         match self.lanes.len() {
             2.. => &[Side::After],
             _ if !is_plain && !self.has_passes() => &[Side::Before],

@@ -81,6 +81,11 @@ pub fn LaneView(&LaneProps { index }: &LaneProps) -> Html {
             .map(move |stage| html!(<Badge lane={index} {stage} checker={Client::clone(checker)}/>))
     });
     let set_checker = checker.setter();
+    // An open question is about one step, so the keys must not leave it.
+    let on_play = match state.venue.asking() {
+        Some(_) => Callback::noop(),
+        None => on_action.reform(LaneAction::Play),
+    };
     html! {
         <div class={classes!("lane", state.is_stale().then_some("stale"))} aria-busy={(lane.waiting && state.failure.is_none()).to_string()}>
             <PipelineBar settings={lane.pipeline.settings.clone()} stage={lane.pipeline.stage} catalog={&state.catalog}
@@ -100,7 +105,7 @@ pub fn LaneView(&LaneProps { index }: &LaneProps) -> Html {
             if runs {
                 <RunPanel lane={index} checker={(*checker).clone()}/>
             } else if let Some(player) = lane.player.clone() {
-                <StagePanel {player} {sides} on_play={on_action.reform(LaneAction::Play)} document={lane.document}
+                <StagePanel {player} {sides} {on_play} document={lane.document}
                     pass={lane.pass().filter(|pass| is_known(pass)).map(|pass| AttrValue::from(pass.to_owned()))}
                     previous_pass={lane.pipeline.stage.checked_sub(1).map(|stage| AttrValue::from(passes[stage].clone()))}
                     inspection={&lane.inspection} on_select={lab.on(Action::SelectValue)} mark_barriers={state.mark_barriers}
