@@ -34,17 +34,18 @@ async function check(lab: Lab, verdict: string): Promise<void> {
   await expect(feedback(lab)).toContainText(verdict);
 }
 
-/** Every block of every graph is wholly in its pane, in type of at least `pixels`. */
+/** The size of the smallest type in these blocks, in pixels, or 0 if one is cropped. */
+function smallestType(boxes: Element[]): number {
+  const sizes = boxes.map((box) => {
+    const [own, pane] = [box, box.closest(".canvas") ?? box].map((node) => node.getBoundingClientRect()) as [DOMRect, DOMRect];
+    const isWhole = own.left >= pane.left && own.right <= pane.right && own.top >= pane.top && own.bottom <= pane.bottom;
+    return isWhole ? (13 * own.width) / Number(box.getAttribute("width")) : 0;
+  });
+  return boxes.length > 0 ? Math.min(...sizes) : 0;
+}
+
 async function expectLegible(lab: Lab, pixels: number): Promise<void> {
-  const smallest = (boxes: Element[]): number => {
-    const sizes = boxes.map((box) => {
-      const [own, pane] = [box, box.closest(".canvas") ?? box].map((node) => node.getBoundingClientRect()) as [DOMRect, DOMRect];
-      const isWhole = own.left >= pane.left && own.right <= pane.right && own.top >= pane.top && own.bottom <= pane.bottom;
-      return isWhole ? (13 * own.width) / Number(box.getAttribute("width")) : 0;
-    });
-    return boxes.length > 0 ? Math.min(...sizes) : 0;
-  };
-  await expect.poll(() => lab.page.locator(".block > .box").evaluateAll(smallest), { message: lab.page.url() }).toBeGreaterThanOrEqual(pixels);
+  await expect.poll(() => lab.page.locator(".block > .box").evaluateAll(smallestType), { message: lab.page.url() }).toBeGreaterThanOrEqual(pixels);
 }
 
 async function solve(lab: Lab, part: string): Promise<void> {
