@@ -4,6 +4,8 @@
 //! becomes a tree of [`Node`]s that has no room for markup, scripts or anything to load.
 
 mod audit;
+#[cfg(test)]
+mod course_tests;
 mod data;
 mod edits;
 mod flags;

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::{Feedback, Scene};
 use crate::diagnostic::Diagnostic;
-use crate::interpreter::{Bounds, EventKind, Machine, Script, Verdict, check};
+use crate::interpreter::{Bounds, Event, EventKind, Machine, Script, Verdict, check};
 use crate::ir::{Func, FuncId, Module, Row};
 use crate::passes::{self, Optimizer};
 use crate::settings::Settings;
@@ -111,7 +111,7 @@ impl Program {
                 },
             };
             return Err(Feedback {
-                details: vec![message],
+                details: vec![format!("{}.", message.trim_end_matches('.'))],
                 runs: Some([model, self].map(|program| program.events(name, &script))),
                 ..Feedback::wrong(format!(
                     "`@{name}` does not do what it should. Here is a run that shows it."
@@ -134,15 +134,22 @@ impl Program {
             .events()
             .iter()
             .filter(|event| event.kind != EventKind::Free);
-        let mut lines: Vec<_> = shown
-            .take(SHOWN_EVENTS)
-            .map(|event| event.text.clone())
-            .collect();
+        let mut lines: Vec<_> = shown.take(SHOWN_EVENTS).map(in_plain_words).collect();
         lines.extend(
             (outcome.ending != crate::interpreter::Ending::Finished).then_some(outcome.message),
         );
         lines
     }
+}
+
+/// A choice, `choice 2: %keep: true`, is something that the run supposes.
+fn in_plain_words(event: &Event) -> String {
+    let choice = (event.text.split_once(": "))
+        .filter(|_| event.kind == EventKind::Choice)
+        .and_then(|(_, choice)| choice.rsplit_once(": "));
+    choice.map_or(event.text.clone(), |(subject, option)| {
+        format!("suppose {subject} is {option}")
+    })
 }
 
 fn uncompared(name: &str, why: &str) -> Feedback {

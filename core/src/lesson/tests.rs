@@ -1,23 +1,6 @@
-use std::collections::BTreeSet;
-use std::fs;
-
-use super::prose::name_for;
 use super::*;
 
-const LESSONS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../static/lessons");
-
-fn course() -> Vec<(String, Lesson)> {
-    let read = |entry: std::io::Result<fs::DirEntry>| {
-        let path = entry.unwrap().path();
-        let name = path.file_stem().unwrap().to_string_lossy().into_owned();
-        let lesson = parse(&fs::read_to_string(&path).unwrap())
-            .unwrap_or_else(|error| panic!("{name}: {error}"));
-        (name, lesson)
-    };
-    fs::read_dir(LESSONS).unwrap().map(read).collect()
-}
-
-fn elements(nodes: &[Node]) -> Vec<&Element> {
+pub fn elements(nodes: &[Node]) -> Vec<&Element> {
     let mut found = Vec::new();
     for node in nodes {
         if let Node::Element(element, children) = node {
@@ -26,53 +9,6 @@ fn elements(nodes: &[Node]) -> Vec<&Element> {
         }
     }
     found
-}
-
-#[test]
-fn every_starter_fails_every_solution_passes_and_every_claim_holds() {
-    let in_lesson = |(name, lesson): &(String, Lesson)| -> Vec<_> {
-        audit(lesson)
-            .iter()
-            .map(|fault| format!("{name}: {fault}"))
-            .collect()
-    };
-    let faults: Vec<_> = course().iter().flat_map(in_lesson).collect();
-    assert!(faults.is_empty(), "{}", faults.join("\n"));
-}
-
-#[test]
-fn every_pass_that_is_shown_has_a_claim_and_every_exercise_has_hints() {
-    for (name, lesson) in course() {
-        for part in lesson.parts {
-            let has_passes = !part
-                .scene
-                .expect("each part has a program")
-                .settings
-                .passes
-                .is_empty();
-            let is_held = !has_passes || !part.claims.is_empty();
-            let is_helped = part
-                .exercise
-                .is_none_or(|exercise| exercise.hints.len() >= 2 && exercise.why.is_some());
-            assert!(is_held && is_helped, "{name}: {}", part.title);
-        }
-    }
-}
-
-#[test]
-fn every_term_is_in_the_glossary() {
-    let course = course();
-    let (_, glossary) = course.iter().find(|(name, _)| name == "glossary").unwrap();
-    let mut wanted: BTreeSet<_> = terms::TERMS.map(name_for).into();
-    for part in course.iter().flat_map(|(_, lesson)| &lesson.parts) {
-        for element in elements(&part.prose) {
-            if let Element::Term(term) = element {
-                wanted.insert(term.clone());
-            }
-        }
-    }
-    wanted.retain(|term| glossary.parts.iter().all(|part| part.name != *term));
-    assert_eq!(wanted, BTreeSet::new());
 }
 
 #[test]

@@ -6,7 +6,7 @@ use yew::prelude::*;
 
 use super::part::PartProps;
 use super::requests::Judge;
-use super::{gaps, progress};
+use super::{gaps, progress, with_terms};
 use crate::Shared;
 use crate::present::{Mode, VenueAction};
 use crate::shell::{Lab, use_lab};
@@ -151,9 +151,7 @@ fn form(lab: &Lab, form: &Form) -> Html {
             Html::default(),
         ),
         Form::Land { value, gaps, .. } => (
-            format!(
-                "In the graph, click each place where a destroy of `{value}` will land. Or choose with Tab and Space."
-            ),
+            format!("In the graph, click each place where a destroy of `{value}` will land."),
             gaps::checkboxes(lab, gaps),
         ),
         Form::Worklist { values } => {
@@ -173,26 +171,28 @@ fn form(lab: &Lab, form: &Form) -> Html {
 }
 
 fn feedback_view(feedback: &Feedback, exercise: &Exercise) -> Html {
-    let run = |title: &str, events: &[String], other: &[String]| {
-        let parting = events
-            .iter()
-            .zip(other)
-            .take_while(|(own, other)| own == other)
-            .count();
-        html! {
-            <div>
-                <b>{title}</b>
-                <ol>for (index, event) in events.iter().enumerate() { <li class={classes!((index == parting).then_some("parting"))}>{event.replace('`', "")}</li> }</ol>
-            </div>
-        }
-    };
+    let why = exercise.why.iter().filter(|_| feedback.is_correct);
     html! {
         <div class={classes!("feedback", if feedback.is_correct { "right" } else { "wrong" })}>
             <p><strong>{if feedback.is_correct { "Correct. " } else { "Not yet. " }}</strong>{sentence(&feedback.message)}</p>
-            for detail in feedback.details.iter().chain(exercise.why.iter().filter(|_| feedback.is_correct)) { <p>{sentence(detail)}</p> }
-            if let Some([should, does]) = &feedback.runs {
-                <div class="two-runs">{run("It should", should, does)}{run("Yours does", does, should)}</div>
-            }
+            for detail in &feedback.details { <p>{with_terms(detail)}</p> }
+            for why in why { <p>{sentence(why)}</p> }
+            if let Some([should, does]) = &feedback.runs { {two_runs(should, does)} }
+        </div>
+    }
+}
+
+/// What the runs share is said once, and they stand side by side from where they part.
+fn two_runs(should: &[String], does: &[String]) -> Html {
+    let shared = (should.iter().zip(does))
+        .take_while(|(wanted, done)| wanted == done)
+        .count();
+    let run = |class: &'static str, title: &str, events: &[String]| html!(<div {class}><b>{title}</b><ol>for event in events { <li>{event.replace('`', "")}</li> }</ol></div>);
+    html! {
+        <div class="two-runs">
+            if shared > 0 { {run("shared", "The run begins", &should[..shared])} }
+            {run("parting", "It should go on", &should[shared..])}
+            {run("parting", "Yours goes on", &does[shared..])}
         </div>
     }
 }

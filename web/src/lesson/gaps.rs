@@ -33,7 +33,12 @@ pub fn checkboxes(lab: &Lab, gaps: &[Gap]) -> Html {
         let (checked, onchange) = choice(lab, gap.below);
         html!(<input type="checkbox" aria-label={gap.words.clone()} {checked} {onchange} onfocus={focus(Some(index))} onblur={focus(None)}/>)
     };
-    html!(<div class="visually-hidden" role="group" aria-label="Places for the destroy">{for gaps.iter().enumerate().map(checkbox)}</div>)
+    html! {
+        <>
+            <small class="by-keyboard">{"By keyboard, Tab goes to each place and Space chooses it."}</small>
+            <div class="visually-hidden" role="group" aria-label="Places for the destroy">{for gaps.iter().enumerate().map(checkbox)}</div>
+        </>
+    }
 }
 
 #[derive(PartialEq, Properties)]

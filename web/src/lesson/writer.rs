@@ -58,6 +58,23 @@ pub fn Writer(WriterProps { client, part }: &WriterProps) -> Html {
         *last_good.borrow_mut() = Some(prepared.clone());
     }
     let prepared = last_good.borrow().clone();
+    // The preview follows the caret.
+    let caret_line = use_state_eq(|| None);
+    use_effect_with((*caret_line, prepared.clone()), |(line, prepared)| {
+        let mut parts = prepared.iter().flat_map(|read| &read.lesson.parts);
+        if let Some(part) = parts.rfind(|part| Some(part.line) <= *line) {
+            let part = part.name.clone();
+            _ = window().location().replace(&Place::Writer { part }.href());
+        }
+    });
+    let on_caret = Callback::from(move |area: HtmlTextAreaElement| {
+        let caret = area.selection_start().ok().flatten().unwrap_or(0);
+        let text = area.value();
+        let before = text.encode_utf16().take(caret as usize);
+        caret_line.set(Some(
+            1 + before.filter(|&unit| unit == u16::from(b'\n')).count(),
+        ));
+    });
     let faults = match &answer {
         Some(Ok(prepared)) => prepared.faults.clone(),
         Some(Err(error)) => vec![error.clone()],
@@ -117,6 +134,8 @@ pub fn Writer(WriterProps { client, part }: &WriterProps) -> Html {
                     <a class="button outlined" href={shared}>{"Open as a learner"}</a>
                 </div>
                 <textarea aria-label="Lesson in Markdown" spellcheck="false" wrap="off" value={text.to_string()}
+                    onclick={on_caret.reform(|event: MouseEvent| event.target_unchecked_into())}
+                    onkeyup={on_caret.reform(|event: KeyboardEvent| event.target_unchecked_into())}
                     oninput={on_text.reform(|event: InputEvent| event.target_unchecked_into::<HtmlTextAreaElement>().value())}/>
                 <div class={classes!("feedback", if faults.is_empty() { "right" } else { "wrong" })} aria-live="polite" tabindex="0">
                     for fault in &faults { <p>{sentence(fault)}</p> }
