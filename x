@@ -12,6 +12,7 @@ usage: ./x COMMAND
   browser [PLAYWRIGHT OPTIONS]    run the browser tests on the site in dist/
   firefox                         run the main flow in Firefox, on the site in dist/
   lint                            check formatting, and lint Rust, TypeScript and shell
+  fuzz TARGET [LIBFUZZER OPTIONS] fuzz one of sil, log, link and lesson
   bench [OPTIONS]                 measure against the baselines
 --dev compiles faster and runs slower.
 EOF
@@ -144,7 +145,8 @@ case $command in
   browser) browser_tests "$@" ;;
   firefox) need_firefox; browser_tests firefox ;;
   lint) lint ;;
-  bench) need_rust; need_node_modules; exec bench/run "$@" ;;
+  fuzz) need_rust; exec fuzz/run "$@" ;;
+  bench) need_rust; need_node_modules; need_chromium; exec bench/run "$@" ;;
   help | -h | --help) usage ;;
   *) usage >&2; exit 2 ;;
 esac

@@ -3,6 +3,7 @@
 mod inputs;
 mod layout;
 mod optimizer;
+mod page;
 mod scaling;
 
 use std::path::{Path, PathBuf};
@@ -15,7 +16,7 @@ use clap::{Parser, ValueEnum};
 #[derive(Parser)]
 #[command(bin_name = "./x bench")]
 struct Options {
-    /// SIL files for the optimizer row, in place of the generated ones
+    /// SIL files for the optimizer and page rows, in place of the generated ones
     files: Vec<PathBuf>,
     /// Which rows to measure [default: all]
     #[arg(long, value_delimiter = ',')]
@@ -35,6 +36,9 @@ struct Options {
     /// An ossa-opt to measure [default: build one]
     #[arg(long)]
     ossa_opt: Option<PathBuf>,
+    /// A built site to measure [default: build one]
+    #[arg(long)]
+    site: Option<PathBuf>,
 }
 
 /// The optimizer comes first: a child's peak memory is never reported as less than its parent's.
@@ -46,14 +50,18 @@ enum Row {
     Layout,
     /// Ten times the input against itself
     Scaling,
+    /// The site in Chromium, and its worker against sil-opt
+    Page,
 }
 
 fn main() -> Result<()> {
     let options = Options::parse();
+    let mut baselines = Vec::new();
     let rows = Row::value_variants().iter();
     for row in rows.filter(|row| options.rows.is_empty() || options.rows.contains(row)) {
         match row {
-            Row::Optimizer => optimizer::measure(&options)?,
+            Row::Optimizer => baselines = optimizer::measure(&options)?,
+            Row::Page => page::measure(&options, &baselines)?,
             Row::Layout => layout::measure(&options)?,
             Row::Scaling => scaling::measure(&options),
         }

@@ -24,7 +24,8 @@ struct Sample {
     succeeded: bool,
 }
 
-pub fn measure(options: &Options) -> Result<()> {
+/// Returns sil-opt's milliseconds for each file.
+pub fn measure(options: &Options) -> Result<Vec<f64>> {
     // A launcher may see only the folder that it is started in.
     let folder = cache("modules")?;
     let launcher = options.launcher.as_deref().map(locate).transpose()?;
@@ -37,7 +38,7 @@ pub fn measure(options: &Options) -> Result<()> {
     };
     if !sample(swift_tool("sil-opt").arg("--version")).is_ok_and(|sample| sample.succeeded) {
         println!("\nThe optimizer row is left out: put sil-opt on PATH, or name a --launcher.");
-        return Ok(());
+        return Ok(Vec::new());
     }
     let ossa_opt = match &options.ossa_opt {
         Some(path) => locate(path)?,
@@ -64,6 +65,7 @@ pub fn measure(options: &Options) -> Result<()> {
             "Share of the memory",
         ],
     );
+    let mut baselines = Vec::new();
     for name in prepare_files(&options.files, &folder)? {
         let module = name.split('.').next().unwrap_or(&name);
         let mut commands = [Command::new(&ossa_opt), swift_tool("sil-opt")];
@@ -90,6 +92,7 @@ pub fn measure(options: &Options) -> Result<()> {
             )
         });
         let their_time = their_time - set_up;
+        baselines.push(their_time);
         print_row(&[
             name,
             format!("{our_time:.1} ms, {our_memory:.0} MB"),
@@ -98,7 +101,7 @@ pub fn measure(options: &Options) -> Result<()> {
             format!("{:.2}", our_memory / their_memory),
         ]);
     }
-    Ok(())
+    Ok(baselines)
 }
 
 /// Keeps a program's path good in another folder. A bare name is left for PATH.
@@ -111,7 +114,7 @@ fn locate(program: &Path) -> Result<PathBuf> {
 }
 
 /// Puts the given files, or else generated ones, into `folder` and returns their names.
-fn prepare_files(given: &[PathBuf], folder: &Path) -> Result<Vec<String>> {
+pub fn prepare_files(given: &[PathBuf], folder: &Path) -> Result<Vec<String>> {
     let mut names = Vec::new();
     for path in given {
         let mut source =

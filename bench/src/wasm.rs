@@ -4,6 +4,11 @@ use std::cell::RefCell;
 
 use ossa::layout::{Node, Successor, layout};
 
+/// As in the site.
+#[cfg(target_family = "wasm")]
+#[global_allocator]
+static HEAP: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
+
 thread_local! {
     static NODES: RefCell<Vec<Node>> = const { RefCell::new(Vec::new()) };
 }

@@ -1,6 +1,6 @@
 // What every browser test shares: the built site under a sub-path, and the page as a user sees it.
 
-import { once } from "node:events";
+import { EventEmitter, once } from "node:events";
 import { readFileSync } from "node:fs";
 import { type Server, createServer } from "node:http";
 import type { AddressInfo } from "node:net";
@@ -13,6 +13,7 @@ import sirv from "sirv";
 export { expect };
 
 const SUB_PATH = "/some/where/";
+export const WORKER_FILES = /worker[^/]*$/;
 
 export function projectPath(path: string): string {
   return fileURLToPath(new URL(`../../${path}`, import.meta.url));
@@ -73,6 +74,14 @@ export class Lab {
   async settled(): Promise<void> {
     await this.page.locator(".lane").first().waitFor();
     await this.page.locator('.lane[aria-busy="true"]').first().waitFor({ state: "detached" });
+  }
+
+  /** Keeps some of the site's files from arriving, until the returned function is called. */
+  async holdBack(files: RegExp): Promise<() => void> {
+    const gate = new EventEmitter();
+    const released = once(gate, "open");
+    await this.page.context().route(files, (route) => released.then(() => route.continue()));
+    return () => gate.emit("open");
   }
 
   async press(name: string): Promise<void> {
