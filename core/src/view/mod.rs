@@ -63,8 +63,8 @@ impl Workspace {
     pub fn stage(&mut self, query: &Query) -> Option<StageView> {
         let document = self.document.as_mut()?;
         let id = document.runs.choose_function(query)?;
-        let changed_by = document.runs.changes(&query.settings, id);
         let (mut before, mut after, steps) = document.runs.record(&query.settings, query.stage, id);
+        let changed_by = document.runs.changes(&query.settings, id);
         let [problems_before, problems_after] =
             [&mut before, &mut after].map(|state: &mut Optimizer| {
                 state

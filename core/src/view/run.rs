@@ -10,6 +10,9 @@ pub struct Runs {
     settings: Settings,
     /// The whole module before each pass, as far as any pass has needed all of it. The first is the input.
     whole: Vec<Optimizer>,
+    /// The function last asked about, and the states that follow the last needed one of `whole`.
+    /// They are right for that function alone.
+    own: Option<(FuncId, Vec<Optimizer>)>,
 }
 
 /// A link may name a pass that this version lacks; it then changes nothing.
@@ -17,11 +20,21 @@ fn pass_at(settings: &Settings, stage: usize) -> Option<&'static Pass> {
     passes::find(settings.passes.get(stage)?)
 }
 
+fn revision(state: &Optimizer, id: FuncId) -> u64 {
+    state.module.func(id).function.revision
+}
+
+fn states_of(own: &mut Option<(FuncId, Vec<Optimizer>)>, id: FuncId) -> &mut Vec<Optimizer> {
+    own.take_if(|(of, _)| *of != id);
+    &mut own.get_or_insert((id, Vec::new())).1
+}
+
 impl Runs {
     pub fn new(input: Optimizer) -> Runs {
         Runs {
             settings: Settings::default(),
             whole: vec![input],
+            own: None,
         }
     }
 
@@ -36,21 +49,17 @@ impl Runs {
             .function
             .as_deref()
             .and_then(|name| self.input().function_named(name));
-        let mut candidates = ids.iter().copied();
         named
             .filter(|id| ids.contains(id))
             .or_else(|| {
-                candidates.clone().find(|&id| {
+                ids.iter().copied().find(|&id| {
                     self.whole[0]
                         .problems(id)
                         .iter()
                         .any(|found| found.is_error())
                 })
             })
-            .or_else(|| {
-                candidates
-                    .find(|&id| self.changes(&query.settings, id).get(query.stage) == Some(&true))
-            })
+            .or_else(|| self.first_changed(&query.settings, query.stage, &ids))
             .or_else(|| {
                 ids.iter()
                     .rev()
@@ -59,9 +68,34 @@ impl Runs {
             })
     }
 
+    fn first_changed(
+        &mut self,
+        settings: &Settings,
+        stage: usize,
+        ids: &[FuncId],
+    ) -> Option<FuncId> {
+        let pass = pass_at(settings, stage)?;
+        let whole = Self::whole_stages(settings);
+        let mut ids = ids.iter().copied();
+        if stage < whole {
+            self.whole_before(settings, stage + 1);
+            let [before, after] = [&self.whole[stage], &self.whole[stage + 1]];
+            return ids.find(|&id| revision(before, id) != revision(after, id));
+        }
+        let mut state = self.whole_before(settings, whole).clone();
+        ids.find(|&id| {
+            for earlier in (whole..stage).filter_map(|stage| pass_at(settings, stage)) {
+                state.run_on(id, earlier, settings, false);
+            }
+            let before = revision(&state, id);
+            state.run_on(id, pass, settings, false);
+            before != revision(&state, id)
+        })
+    }
+
     fn whole_before(&mut self, settings: &Settings, stage: usize) -> &Optimizer {
         if self.settings != *settings {
-            self.settings = settings.clone();
+            (self.settings, self.own) = (settings.clone(), None);
             self.whole.truncate(1);
         }
         for next in self.whole.len() - 1..stage {
@@ -82,32 +116,28 @@ impl Runs {
             .map_or(0, |last| last + 1)
     }
 
-    /// The state before `stage`, right for `id` at least. `passed` is told of each pass on the way.
-    fn before(
-        &mut self,
-        settings: &Settings,
-        stage: usize,
-        id: FuncId,
-        mut passed: impl FnMut(&Optimizer),
-    ) -> Optimizer {
-        let whole = Self::whole_stages(settings).min(stage);
-        let mut state = self.whole_before(settings, whole).clone();
-        self.whole[1..=whole].iter().for_each(&mut passed);
-        for next in whole..stage {
-            pass_at(settings, next).map(|pass| state.run_on(id, pass, settings, false));
-            passed(&state);
+    /// The state before `stage`, right for `id` at least.
+    fn before(&mut self, settings: &Settings, stage: usize, id: FuncId) -> &mut Optimizer {
+        let whole = Self::whole_stages(settings);
+        self.whole_before(settings, whole.min(stage));
+        if stage <= whole {
+            return &mut self.whole[stage];
         }
-        state
+        let own = states_of(&mut self.own, id);
+        for next in whole + own.len()..stage {
+            let mut state = own.last().unwrap_or(&self.whole[whole]).clone();
+            pass_at(settings, next).map(|pass| state.run_on(id, pass, settings, false));
+            own.push(state);
+        }
+        &mut own[stage - whole - 1]
     }
 
     /// For each pass, whether it changes the function.
     pub fn changes(&mut self, settings: &Settings, id: FuncId) -> Vec<bool> {
-        let (mut changes, mut revision) = (Vec::new(), 0);
-        self.before(settings, settings.passes.len(), id, |state| {
-            let now = state.module.func(id).function.revision;
-            changes.push(std::mem::replace(&mut revision, now) != now);
-        });
-        changes
+        let mut at = |stage| revision(self.before(settings, stage, id), id);
+        (0..settings.passes.len())
+            .map(|stage| at(stage) != at(stage + 1))
+            .collect()
     }
 
     /// The states before and after one pass, and its steps on one function.
@@ -117,7 +147,10 @@ impl Runs {
         stage: usize,
         id: FuncId,
     ) -> (Optimizer, Optimizer, Vec<Step>) {
-        let before = self.before(settings, stage.min(settings.passes.len()), id, |_| {});
+        let before = self.before(settings, stage.min(settings.passes.len()), id);
+        // Verified here, the function is not verified again in each copy.
+        before.problems(id);
+        let before = before.clone();
         let mut after = before.clone();
         let steps = match pass_at(settings, stage) {
             None => Vec::new(),
@@ -128,6 +161,12 @@ impl Runs {
                 .flat_map(|(_, steps)| steps)
                 .collect(),
         };
+        after.problems(id);
+        // The next pass starts from here, so this one need not run a second time.
+        if let Some(done) = stage.checked_sub(Self::whole_stages(settings)) {
+            let own = states_of(&mut self.own, id);
+            own.extend((own.len() == done).then(|| after.clone()));
+        }
         (before, after, steps)
     }
 
