@@ -54,11 +54,12 @@ pub(super) fn Minimap(
     });
     let mut seen = String::new();
     add_rect(&mut seen, *visible);
+    // Two pictures, so that the outlines are not painted again whenever the view moves.
+    let picture = |content| html!(<svg viewBox={format!("0 0 {width} {height}")} preserveAspectRatio="none">{content}</svg>);
     html! {
-        <svg class="minimap" viewBox={format!("0 0 {width} {height}")} preserveAspectRatio="none" aria-hidden="true"
-            style={format!("aspect-ratio:{width}/{height}")} onpointerdown={&jump} onpointermove={&jump}>
-            {(*outlines).clone()}
-            <path class="map-view" d={seen}/>
-        </svg>
+        <div class="minimap" aria-hidden="true" style={format!("aspect-ratio:{width}/{height}")} onpointerdown={&jump} onpointermove={&jump}>
+            {picture((*outlines).clone())}
+            {picture(html!(<path class="map-view" d={seen}/>))}
+        </div>
     }
 }

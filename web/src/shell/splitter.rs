@@ -18,11 +18,11 @@ pub fn Splitter() -> Html {
     });
     let now = *percent;
     let set = Callback::from(move |wanted: i32| percent.set(wanted.clamp(LIMITS.0, LIMITS.1)));
-    let on_drag = set.filter_reform(|event: PointerEvent| {
-        let is_held = event
-            .target_unchecked_into::<Element>()
-            .has_pointer_capture(event.pointer_id());
-        is_held.then(|| event.client_x() * 100 / document_element().client_width().max(1))
+    let on_drag = set.filter_reform(move |event: PointerEvent| {
+        let handle: Element = event.target_unchecked_into();
+        let moved = event.client_x() - handle.get_bounding_client_rect().x() as i32;
+        (handle.has_pointer_capture(event.pointer_id()))
+            .then(|| now + moved * 100 / document_element().client_width().max(1))
     });
     let onkeydown = move |event: KeyboardEvent| match event.key().as_str() {
         "ArrowLeft" => set.emit(now - 2),

@@ -1,7 +1,7 @@
 // The editor that `web/src/editor/` drives.
 
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
-import { lintKeymap, setDiagnostics } from "@codemirror/lint";
+import { diagnosticCount, lintKeymap, setDiagnostics } from "@codemirror/lint";
 import { searchKeymap } from "@codemirror/search";
 import { Annotation, Compartment, EditorState, type Extension } from "@codemirror/state";
 import { Decoration, EditorView, type ViewUpdate, highlightSpecialChars, keymap, lineNumbers, placeholder, tooltips } from "@codemirror/view";
@@ -18,8 +18,12 @@ document.adoptedStyleSheets = [...document.adoptedStyleSheets, sheet];
 StyleModule.mount = (_root, modules): void =>
   sheet.replaceSync(`@layer codemirror { ${[modules].flat().map((module) => module.getRules()).join("\n")} }`);
 
+/** Scrolling redraws every line in view, so the editor follows a step only once steps pause. */
+const FOLLOW_DELAY_MILLISECONDS = 120;
+
 /** Marks a change that the page made, and so need not hear of. */
 const fromPage = Annotation.define<true>();
+const STEP_LINE = Decoration.line({ class: "step-line" });
 const language = new Compartment();
 const [mentionLayer, labelLayer, highlightLayer] = [layer(), layer(), layer()];
 
@@ -27,6 +31,7 @@ export class View {
   private readonly view: EditorView;
   private readonly extensions: Extension;
   private mentions: [TextRange, string][] = [];
+  private following: number | undefined;
   private selection: { name: string; within: TextRange } | undefined;
 
   constructor(
@@ -64,7 +69,7 @@ export class View {
 
   private report(update: ViewUpdate): void {
     const { state, transactions, view } = update;
-    if (update.docChanged) this.mentions = [];
+    if (update.docChanged) this.forget();
     if (update.docChanged && !transactions.some((transaction) => transaction.annotation(fromPage))) this.onChange(state.doc.toString());
     if (update.viewportChanged || update.docChanged) this.onViewport(view.viewport.from, view.viewport.to);
     const { head, empty } = state.selection.main;
@@ -75,8 +80,14 @@ export class View {
     }
   }
 
-  open(text: string): void {
+  /** Drops what holds only for the text as it was. */
+  private forget(): void {
     this.mentions = [];
+    clearTimeout(this.following);
+  }
+
+  open(text: string): void {
+    this.forget();
     this.view.setState(EditorState.create({ doc: text, extensions: this.extensions }));
     this.view.scrollDOM.scrollTo(0, 0);
     this.onViewport(this.view.viewport.from, this.view.viewport.to);
@@ -99,6 +110,7 @@ export class View {
 
   setProblems(problems: Problem[]): void {
     const { state } = this.view;
+    if (problems.length === 0 && diagnosticCount(state) === 0) return;
     this.view.dispatch(setDiagnostics(state, diagnostics(problems, state.doc, this.onRepair)), {
       effects: labelLayer.set(inlineLabels(problems, state.doc)),
     });
@@ -120,15 +132,17 @@ export class View {
       const isSelected = selection && selection.within.from <= from && to <= selection.within.to && view.state.sliceDoc(from, to) === selection.name;
       return Decoration.mark({ class: isSelected ? `${look} selected-value` : look }).range(from, to);
     });
-    view.dispatch({ effects: mentionLayer.set(marks) });
+    mentionLayer.show(view, marks);
   }
 
   setHighlight(range: TextRange | undefined): void {
-    const { doc } = this.view.state;
-    const starts = range ? [doc.lineAt(clamp(range, doc).from).from] : [];
-    const lit = highlightLayer.set(starts.map((start) => Decoration.line({ class: "step-line" }).range(start)));
-    const scrolls = this.view.hasFocus ? [] : starts.map((start) => EditorView.scrollIntoView(start, { yMargin: 60 }));
-    this.view.dispatch({ effects: [lit, ...scrolls] });
+    const { view } = this;
+    clearTimeout(this.following);
+    const start = range && view.state.doc.lineAt(clamp(range, view.state.doc).from).from;
+    highlightLayer.show(view, start === undefined ? [] : [STEP_LINE.range(start)]);
+    if (start === undefined || view.hasFocus) return;
+    const follow = (): void => view.dispatch({ effects: EditorView.scrollIntoView(start, { yMargin: 60 }) });
+    this.following = window.setTimeout(follow, FOLLOW_DELAY_MILLISECONDS);
   }
 
   reveal(range: TextRange): void {
@@ -141,6 +155,7 @@ export class View {
   }
 
   destroy(): void {
+    this.forget();
     this.view.destroy();
   }
 }

@@ -1,7 +1,7 @@
 // What the core says about the text, drawn over it.
 
 import type { Diagnostic } from "@codemirror/lint";
-import { type Extension, type Range, StateEffect, StateField, type Text } from "@codemirror/state";
+import { ChangeSet, type Extension, type Range, RangeSet, StateEffect, StateField, type Text } from "@codemirror/state";
 import { Decoration, type DecorationSet, EditorView } from "@codemirror/view";
 import { sentence } from "./sentence";
 
@@ -21,6 +21,8 @@ export interface Problem {
 export interface Layer {
   extension: Extension;
   set(decorations: Range<Decoration>[]): StateEffect<DecorationSet>;
+  /** Leaves the editor alone if it shows these already, as it does after most keystrokes. */
+  show(view: EditorView, decorations: Range<Decoration>[]): void;
 }
 
 /** Decorations that are replaced as a whole, and move with edits in between. */
@@ -31,7 +33,15 @@ export function layer(): Layer {
     update: (old, transaction) => transaction.effects.findLast((effect) => effect.is(replace))?.value ?? old.map(transaction.changes),
     provide: (field) => EditorView.decorations.from(field),
   });
-  return { extension, set: (decorations) => replace.of(Decoration.set(decorations, true)) };
+  const set: Layer["set"] = (decorations) => replace.of(Decoration.set(decorations, true));
+  const show: Layer["show"] = (view, decorations) => {
+    const effects = set(decorations);
+    let differs = false;
+    const note = (): void => void (differs = true);
+    RangeSet.compare([view.state.field(extension)], [effects.value], ChangeSet.empty(view.state.doc.length), { compareRange: note, comparePoint: note });
+    if (differs) view.dispatch({ effects });
+  };
+  return { extension, set, show };
 }
 
 export function clamp({ from, to }: TextRange, text: Text): TextRange {
