@@ -1,11 +1,11 @@
 // The worker may die or hang; the page carries on.
 
 import type { Page } from "@playwright/test";
-import { expect, test } from "./lab";
+import { WORKER_FILES, expect, test } from "./lab";
 
 /** Runs `trouble` in the worker whenever it is sent a text that holds "poison". */
 async function poison(page: Page, trouble: string): Promise<void> {
-  await page.context().route("**/core.worker-*.js", async (route) => {
+  await page.context().route("**/lab.worker-*.js", async (route) => {
     const trap = `addEventListener("message", (event) => { if (new TextDecoder().decode(event.data[1]?.text).includes("poison")) { ${trouble} } });`;
     await route.fulfill({ contentType: "text/javascript", body: trap + (await (await route.fetch()).text()) });
   });
@@ -32,4 +32,24 @@ test("work that is no longer wanted is cancelled", async ({ lab, page }) => {
   await lab.paste("sil @other : $@convention(thin) () -> () {\nbb7:\n  unreachable\n}\n");
   await expect(lab.block(lab.after, "bb7")).toBeVisible();
   await restarted;
+});
+
+test("the first example plays before the worker arrives, and an edit made meanwhile is answered", async ({ lab }) => {
+  const release = await lab.holdBack(WORKER_FILES);
+  await lab.open();
+  await expect(lab.block(lab.after, "bb2")).toContainText("destroy_value %photo");
+  await expect(lab.editor.locator(".owned").first()).toBeVisible();
+  await lab.press("Next step");
+  await expect(lab.narration).toContainText("%photo");
+  await lab.editor.focus();
+  await lab.page.keyboard.press("ControlOrMeta+a");
+  await lab.page.keyboard.insertText("sil @other : $@convention(thin) () -> () {\nbb7:\n  unreachable\n}\n");
+  release();
+  await expect(lab.block(lab.after, "bb7")).toBeVisible();
+});
+
+test("a worker that starts after the first example is shown knows its text", async ({ lab }) => {
+  await lab.open();
+  await lab.addPass("copy-propagation");
+  await expect(lab.block(lab.before, "bb2")).toContainText("destroy_value %photo");
 });

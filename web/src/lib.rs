@@ -22,3 +22,8 @@ pub mod widgets;
 pub mod worker;
 
 pub use shared::Shared;
+
+/// Faster and smaller than the standard library's allocator.
+#[cfg(target_family = "wasm")]
+#[global_allocator]
+static HEAP: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();

@@ -10,7 +10,12 @@ declare module "program" {
   export default wasm;
 }
 
-declare module "workers/*" {
+declare module "built/rehearsed.json" {
+  const answers: Record<string, number[]>;
+  export default answers;
+}
+
+declare module "built/lab.worker.js" {
   const script: string;
   export default script;
 }

@@ -1,10 +1,11 @@
 import start from "bindings";
 import wasm from "program";
+import rehearsedAnswers from "built/rehearsed.json";
 import * as silEditor from "./editor";
 
-/** Starts the page, given the addresses of its workers' scripts. */
-export async function launch(workerScripts: { core: string; tools: string }): Promise<void> {
-  Object.assign(globalThis, { silEditor, workerScript: (name: "core" | "tools") => workerScripts[name] });
+/** Starts the page, given the address of its worker's script. */
+export async function launch(workerScript: string): Promise<void> {
+  Object.assign(globalThis, { silEditor, workerScript, rehearsedAnswers });
   try {
     await start({ module_or_path: wasm });
   } catch (error) {

@@ -1,5 +1,4 @@
-import core from "workers/core.worker.js";
-import tools from "workers/tools.worker.js";
+import worker from "built/lab.worker.js";
 import { launch } from "./page";
 
 /** Storing the rest of the site waits until the first graph has had the network to itself. */
@@ -12,4 +11,4 @@ function keepOffline(): void {
   }
 }
 
-void launch({ core, tools }).then(keepOffline);
+void launch(worker).then(keepOffline);

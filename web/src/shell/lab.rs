@@ -8,7 +8,7 @@ use gloo::utils::{document, window};
 use ossa::permalink::{LinkError, Permalink};
 use ossa::settings::Settings;
 use ossa::view::SourceView;
-use serde_bytes::ByteBuf;
+
 use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::File;
 use yew::prelude::*;
@@ -214,8 +214,7 @@ fn opening(keeper: &Keeper) -> Vec<Action> {
 
 #[hook]
 pub(super) fn use_new_lab() -> Lab {
-    let (client, keeper) =
-        (*use_memo((), |()| (Client::core(), Shared::new(Keeper::default())))).clone();
+    let keeper = (*use_memo((), |()| Shared::new(Keeper::default()))).clone();
     let state = use_reducer(|| {
         let mut state = State::default();
         opening(&keeper)
@@ -223,6 +222,7 @@ pub(super) fn use_new_lab() -> Lab {
             .for_each(|action| state.apply(action));
         state
     });
+    let client = (*use_memo((), |()| Client::new(state.example.is_some()))).clone();
     let log = use_held_log(&state.text);
     let lab = Lab {
         log,
@@ -261,12 +261,8 @@ fn use_source<F>(client: &Client, state: &State, on_answer: F)
 where
     F: FnOnce(Result<Packed<SourceView>, String>) + 'static,
 {
-    let request = |(document, text, _): &(u32, Shared<String>, u32)| {
-        Some(SetSource {
-            document: *document,
-            text: ByteBuf::from(text.as_bytes()),
-        })
-    };
+    let request =
+        |(document, text, _): &(u32, Shared<String>, u32)| Some(SetSource::new(*document, text));
     use_request(
         client,
         (state.document, state.text.clone(), state.retries),

@@ -22,16 +22,17 @@ pub fn LaneView(&LaneProps { index }: &LaneProps) -> Html {
     let lab = use_lab();
     let state = &*lab.state;
     let in_lane = move |action| Action::InLane(index, action);
-    let source = state.source.clone().filter(|_| state.source_is_current);
-    let query = state.query(index).filter(|_| source.is_some());
+    // The stage is asked for right behind the text, unless the worker died of that text.
+    let query = (state.query(index)).filter(|_| state.source_is_current || state.failure.is_none());
     use_request(
         &lab.client,
-        (source, query.clone()),
-        |(_, query)| query.clone().map(GetStage),
+        (state.text.clone(), state.retries, query.clone()),
+        |(.., query)| query.clone().map(GetStage),
         lab.on_answer(move |Packed(view): Packed<Option<_>>| {
             in_lane(LaneAction::ReceiveStage(view.map(Box::new)))
         }),
     );
+    let query = query.filter(|_| state.source_is_current);
     let lane = state.lanes.get(index);
     let frame = lane
         .filter(|lane| !lane.waiting)

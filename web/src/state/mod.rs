@@ -193,7 +193,7 @@ impl State {
         }
     }
 
-    fn open(&mut self, link: Permalink, example: Option<&'static Example>) {
+    pub fn open(&mut self, link: Permalink, example: Option<&'static Example>) {
         let mut lanes: Vec<Lane> = [link.pipeline]
             .into_iter()
             .chain(link.versus)

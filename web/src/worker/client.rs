@@ -9,14 +9,15 @@ use wasm_bindgen::prelude::*;
 use web_sys::{ErrorEvent, MessageEvent, Worker};
 use yew::prelude::*;
 
-use super::Request;
+use super::opening::rehearsed_answer;
+use super::{Request, message};
 use crate::Shared;
 
 #[wasm_bindgen]
 extern "C" {
-    /// The address of a worker's script, from `web/ts/page.ts`.
-    #[wasm_bindgen(js_name = workerScript)]
-    fn worker_script(name: &str) -> String;
+    /// The address of the worker's script, from `web/ts/page.ts`.
+    #[wasm_bindgen(thread_local_v2, js_name = workerScript)]
+    static WORKER_SCRIPT: String;
 }
 
 /// How long unwanted work may go on. Restarting costs a reload of the source, so short work is left to end.
@@ -60,13 +61,26 @@ impl Job {
 
 #[derive(Default)]
 struct Queue {
-    worker_name: &'static str,
+    /// Whether the page's own answers still hold: it has changed nothing that they depend on.
+    is_rehearsed: bool,
     thread: Option<Thread>,
     waiting: VecDeque<Job>,
     running: Option<Job>,
     /// The last lasting request of each kind that the worker answered.
     lasting: Vec<Job>,
     impatience: Option<Timeout>,
+}
+
+impl Queue {
+    fn remember(&mut self, answered: &Job) {
+        if answered.lasting {
+            self.lasting.retain(|earlier| earlier.name != answered.name);
+            self.lasting.push(Job {
+                reply: None,
+                ..answered.clone()
+            });
+        }
+    }
 }
 
 struct Thread {
@@ -82,21 +96,16 @@ impl Drop for Thread {
 }
 
 impl Client {
-    /// A worker for the playground's own requests.
-    pub fn core() -> Client {
-        Client::of("core")
-    }
-
-    /// A worker for every kind of request. It is a larger download.
-    pub fn tools() -> Client {
-        Client::of("tools")
-    }
-
-    fn of(worker_name: &'static str) -> Client {
+    /// With `is_rehearsed`, the first example's questions are answered without the worker.
+    pub fn new(is_rehearsed: bool) -> Client {
         Client(Shared::new(Rc::new(RefCell::new(Queue {
-            worker_name,
+            is_rehearsed,
             ..Queue::default()
         }))))
+    }
+
+    pub fn tools() -> Client {
+        Client::new(false)
     }
 
     /// Requests are answered in order. The error is a sentence that says why the worker could not.
@@ -105,26 +114,40 @@ impl Client {
         request: R,
         on_answer: impl FnOnce(Result<R::Answer, String>) + 'static,
     ) -> Pending {
-        let payload =
-            serde_wasm_bindgen::to_value(&request).expect_throw("a request is plain data");
         let decode =
             |answer| serde_wasm_bindgen::from_value(answer).map_err(|error| error.to_string());
         let reply: Rc<Reply> = Rc::new(Cell::new(Some(Box::new(move |result| {
             on_answer(result.and_then(decode))
         }))));
-        let message = Array::of2(&R::NAME.into(), &payload);
+
         let job = Job {
             name: R::NAME,
             lasting: R::LASTING,
-            message,
+            message: message(&request),
             reply: Some(Rc::downgrade(&reply)),
         };
-        self.0.borrow_mut().waiting.push_back(job);
-        self.pump();
+        self.submit(job);
         Pending {
             reply: Some(reply),
             client: self.clone(),
         }
+    }
+
+    fn submit(&self, job: Job) {
+        let mut queue = self.0.borrow_mut();
+        let is_rehearsed = queue.is_rehearsed;
+        if let Some(answer) = is_rehearsed
+            .then(|| rehearsed_answer(&job.message))
+            .flatten()
+        {
+            queue.remember(&job);
+            drop(queue);
+            return job.finish(Ok(answer));
+        }
+        queue.is_rehearsed &= !job.lasting;
+        queue.waiting.push_back(job);
+        drop(queue);
+        self.pump();
     }
 
     /// Sends the next request, if the worker is free.
@@ -143,7 +166,7 @@ impl Client {
                     .for_each(|job| thread.worker.post_message(&job.message).unwrap_throw());
             }
             Some(_) => {}
-            None => queue.thread = Some(self.start(queue.worker_name)),
+            None => queue.thread = Some(self.start()),
         }
     }
 
@@ -158,9 +181,10 @@ impl Client {
         }
     }
 
-    fn start(&self, name: &str) -> Thread {
-        let worker =
-            Worker::new(&worker_script(name)).expect_throw("the worker's address is valid");
+    fn start(&self) -> Thread {
+        let worker = WORKER_SCRIPT
+            .with(|script| Worker::new(script))
+            .expect_throw("the worker's address is valid");
         let _listeners = [
             EventListener::new(&worker, "message", self.weakly(Client::receive)),
             EventListener::new(&worker, "error", self.weakly(Client::bury)),
@@ -183,13 +207,7 @@ impl Client {
                 }
             }
             let finished = queue.running.take();
-            if let Some(job) = finished.as_ref().filter(|job| job.lasting) {
-                queue.lasting.retain(|earlier| earlier.name != job.name);
-                queue.lasting.push(Job {
-                    reply: None,
-                    ..job.clone()
-                });
-            }
+            finished.iter().for_each(|job| queue.remember(job));
             finished
         };
         // The worker takes up the next request while this answer is decoded.
@@ -245,7 +263,8 @@ impl Drop for Pending {
     }
 }
 
-/// Makes a request whenever `deps` changes, and cancels the one before it.
+/// Makes a request whenever `deps` changes, and cancels the one before it. The request is made
+/// while rendering, so the worker starts before the page is updated, and a parent's comes first.
 #[hook]
 pub fn use_request<D, R, Make, Done>(client: &Client, deps: D, make: Make, on_answer: Done)
 where
@@ -254,9 +273,7 @@ where
     Make: FnOnce(&D) -> Option<R> + 'static,
     Done: FnOnce(Result<R::Answer, String>) + 'static,
 {
-    let client = client.clone();
-    use_effect_with(deps, move |deps| {
-        let pending = make(deps).map(|request| client.ask(request, on_answer));
-        move || drop(pending)
+    use_memo(deps, |deps| {
+        make(deps).map(|request| client.ask(request, on_answer))
     });
 }

@@ -4,6 +4,7 @@ use ossa::view::{Catalog, Mention, Query, SourceView, StageView, TextRange, Valu
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
+use super::opening::Rehearse;
 use super::{Handler, Packed, Request, Session, handler};
 
 pub const HANDLERS: &[Handler] = &[
@@ -12,6 +13,7 @@ pub const HANDLERS: &[Handler] = &[
     handler::<GetStage>(),
     handler::<Inspect>(),
     handler::<GetMentions>(),
+    handler::<Rehearse>(),
 ];
 
 #[derive(Serialize, Deserialize)]
@@ -29,9 +31,16 @@ impl Request for GetCatalog {
 #[derive(Serialize, Deserialize)]
 pub struct SetSource {
     /// While a text is broken, an earlier version of the same document stands in for it.
-    pub document: u32,
+    document: u32,
     /// As UTF-8, which both sides can copy without converting.
-    pub text: ByteBuf,
+    text: ByteBuf,
+}
+
+impl SetSource {
+    pub fn new(document: u32, text: &str) -> SetSource {
+        let text = ByteBuf::from(text.as_bytes());
+        SetSource { document, text }
+    }
 }
 
 impl Request for SetSource {
@@ -44,11 +53,8 @@ impl Request for SetSource {
             (session.document, session.workspace) = (self.document, Workspace::default());
         }
         session.staged = None;
-        Packed(
-            session
-                .workspace
-                .set_source(&String::from_utf8_lossy(&self.text)),
-        )
+        let text = str::from_utf8(&self.text).expect("it was a string");
+        Packed(session.workspace.set_source(text))
     }
 }
 

@@ -1,4 +1,4 @@
-//! Answers every request. It is loaded when a view first needs it.
+//! Answers every request.
 
 use ossa_web::worker::{self, Handler};
 
