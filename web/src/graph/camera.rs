@@ -116,7 +116,7 @@ impl Viewport {
     /// What to draw: the visible part, grown to a coarse grid so that most moves redraw nothing.
     pub fn window(&self) -> Rect {
         let visible = self.visible();
-        let cell = ((128.0 / self.camera.zoom) as u32).next_power_of_two() as i32;
+        let cell = ((64.0 / self.camera.zoom) as u32).next_power_of_two() as i32;
         let (x, y) = (
             visible.x.div_euclid(cell) * cell,
             visible.y.div_euclid(cell) * cell,

@@ -12,6 +12,7 @@ use yew::prelude::*;
 
 use super::Decor;
 use super::camera::overlap;
+use super::pacing::use_waiting_rows;
 use super::rows::{tag, tag_width};
 use crate::Shared;
 use crate::replay::{Frame, Listing, Motion, Recording};
@@ -42,6 +43,8 @@ pub(super) struct Scene<'a> {
     pub decor: &'a Decor,
     pub window: Rect,
     pub is_near: bool,
+    /// Rows whose text is not drawn yet.
+    pub waiting: HashSet<Row>,
 }
 
 #[component]
@@ -54,7 +57,7 @@ pub(crate) fn Drawing(props: &DrawingProps) -> Html {
         is_near,
     } = props;
     let motion = frame.motion.as_ref().filter(|_| *side == Side::After);
-    let scene = Scene {
+    let mut scene = Scene {
         frame,
         recording: &frame.recording,
         listing: frame.listing_on(*side),
@@ -62,12 +65,17 @@ pub(crate) fn Drawing(props: &DrawingProps) -> Html {
         decor,
         window: *window,
         is_near: *is_near,
+        waiting: HashSet::new(),
     };
     let blocks: Vec<Block> = scene
         .listing
         .blocks()
         .filter(|&block| overlap(scene.recording.block(block).rect, *window))
         .collect();
+    let with_text = blocks.iter().filter(|_| *is_near);
+    let rows = with_text.flat_map(|&block| scene.places(block));
+    let rows = rows.map(|(slot, _)| slot.row).collect();
+    scene.waiting = use_waiting_rows(rows, *window != scene.recording.bounds());
     // A CSS animation runs again only under another name, so neighbouring steps use different ones.
     let beat = if frame.steps_done() % 2 == 0 {
         "even"

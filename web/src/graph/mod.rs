@@ -6,6 +6,7 @@ mod drawing;
 mod edges;
 mod gestures;
 mod minimap;
+mod pacing;
 mod panes;
 mod rows;
 

@@ -19,7 +19,7 @@ use crate::state::Side;
 use crate::widgets::{icon_button, icons, prefers};
 
 /// Below this zoom, text is too small to read and is not drawn.
-const NEAR_ZOOM: f64 = 0.38;
+const NEAR_ZOOM: f64 = 0.45;
 /// A function of up to this many lines is drawn whole, which lets the browser search it.
 const SMALL_FUNCTION: usize = 150;
 const GLIDE_MILLISECONDS: f64 = 320.0;
@@ -238,8 +238,14 @@ impl Component for Graphs {
             Message::JumpTo((x, y)) => Some(Camera { x, y, ..camera }),
             Message::GlideTo(to) if prefers("(prefers-reduced-motion)") => Some(to),
             Message::GlideTo(to) => {
+                // From further away, every frame would be a new picture, and none could be read.
+                let reach = self.size.1 / 2.0 / to.zoom;
+                let from = to.towards(
+                    camera,
+                    (reach / (to.x - camera.x).hypot(to.y - camera.y)).min(1.0),
+                );
                 self.glide = Some(Glide {
-                    from: camera,
+                    from,
                     to,
                     began: None,
                     _frame: Self::next_frame(context),

@@ -120,6 +120,9 @@ impl Change {
 
 impl Scene<'_> {
     fn text(&self, slot: Slot) -> Html {
+        if self.waiting.contains(&slot.row) {
+            return html!(<path class="unwritten" d={format!("M{GUTTER} 10h{}", self.recording.text_width(slot))}/>);
+        }
         let tokens = &self.recording.line(slot).tokens;
         let value = self.decor.value.filter(|&value| {
             tokens
