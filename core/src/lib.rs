@@ -12,6 +12,8 @@ pub mod limits;
 pub mod matching;
 pub mod passes;
 pub mod permalink;
+#[cfg(any(test, feature = "properties"))]
+pub mod properties;
 pub mod settings;
 pub mod syntax;
 pub mod table;

@@ -1,6 +1,7 @@
 //! Blocks from which the function never returns: they end in `unreachable` or loop for ever.
 
 use cranelift_entity::EntitySet;
+use smallvec::SmallVec;
 
 use crate::ir::{Block, Body, Opcode};
 
@@ -18,11 +19,14 @@ impl DeadEnds {
                     || (data.opcode == Opcode::Unknown && !data.is_terminator())
             })
         };
-        let mut reaches_exit = EntitySet::new();
-        reaches_exit.extend(super::postorder_from(
-            body.blocks().filter(exits),
-            |block| body.predecessors(block),
-        ));
+        let mut reaches_exit = EntitySet::with_capacity(body.block_capacity());
+        let mut pending: SmallVec<[Block; 16]> = body.blocks().filter(exits).collect();
+        while let Some(block) = pending.pop() {
+            if reaches_exit.insert(block) {
+                body.predecessors(block)
+                    .for_each(|above| pending.push(above));
+            }
+        }
         DeadEnds { reaches_exit }
     }
 

@@ -20,7 +20,9 @@ pub struct Dominators {
 impl Dominators {
     pub fn of(body: &Body) -> Dominators {
         let mut number = SecondaryMap::with_default(NONE);
-        let (mut blocks, mut parent) = (Vec::new(), Vec::new());
+        let count = body.block_capacity();
+        number.resize(count);
+        let (mut blocks, mut parent) = (Vec::with_capacity(count), Vec::with_capacity(count));
         let mut stack: Vec<_> = body.entry().map(|entry| (entry, 0)).into_iter().collect();
         while let Some((block, from)) = stack.pop() {
             if number[block] == NONE {

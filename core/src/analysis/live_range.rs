@@ -10,9 +10,7 @@
 //! Only the uses that the caller adds count: whether those include borrows, copies or destroys is
 //! the caller's choice. Dead-end blocks are ordinary blocks. The cost follows the size of the range.
 
-use indexmap::IndexMap;
-use rustc_hash::FxBuildHasher;
-
+use super::BlockMap;
 use crate::ir::{Block, Body, Inst, Row};
 use crate::trace::Stretch;
 
@@ -27,18 +25,15 @@ struct Reach {
 pub struct LiveRange {
     definition: Row,
     /// In the order of discovery; the first holds the definition.
-    blocks: IndexMap<Block, Reach, FxBuildHasher>,
+    blocks: BlockMap<Reach>,
 }
 
 impl LiveRange {
     /// The definition must dominate every use that is added.
     pub fn new(body: &Body, definition: Row) -> LiveRange {
-        LiveRange {
-            definition,
-            blocks: [(body.block_of_row(definition), Reach::default())]
-                .into_iter()
-                .collect(),
-        }
+        let mut blocks = BlockMap::default();
+        blocks.insert(body.block_of_row(definition));
+        LiveRange { definition, blocks }
     }
 
     pub fn of(body: &Body, definition: Row, users: impl IntoIterator<Item = Inst>) -> LiveRange {
@@ -59,18 +54,15 @@ impl LiveRange {
 
     /// Also tells `grew` of each block in which the range may have grown.
     pub fn extend_noting(&mut self, body: &Body, user: Inst, mut grew: impl FnMut(Block)) {
-        let (block, mut next) = (body.block_of(user), self.blocks.len());
-        let reach = self.blocks.entry(block).or_default();
+        let (block, mut next) = (body.block_of(user), self.blocks.entries().len());
+        let reach = self.blocks.entry(block);
         if reach.last_user.is_none_or(|last| body.precedes(last, user)) {
             reach.last_user = Some(user);
             grew(block);
         }
-        while let Some((&entered, _)) = self.blocks.get_index(next) {
+        while let Some(&(entered, _)) = self.blocks.entries().get(next) {
             for predecessor in body.predecessors(entered) {
-                if !std::mem::replace(
-                    &mut self.blocks.entry(predecessor).or_default().is_live_out,
-                    true,
-                ) {
+                if !std::mem::replace(&mut self.blocks.entry(predecessor).is_live_out, true) {
                     grew(predecessor);
                 }
             }
@@ -79,32 +71,31 @@ impl LiveRange {
     }
 
     pub fn blocks(&self) -> impl Iterator<Item = Block> {
-        self.blocks.keys().copied()
+        self.blocks.entries().iter().map(|&(block, _)| block)
     }
 
     /// Whether any part of the block is in the range.
     pub fn touches(&self, block: Block) -> bool {
-        self.blocks.contains_key(&block)
+        self.blocks.index_of(block).is_some()
     }
 
     pub fn is_live_in(&self, block: Block) -> bool {
-        self.blocks
-            .get_index_of(&block)
-            .is_some_and(|index| index > 0)
+        self.blocks.index_of(block).is_some_and(|index| index > 0)
     }
 
     pub fn is_live_out(&self, block: Block) -> bool {
         self.blocks
-            .get(&block)
+            .get(block)
             .is_some_and(|reach| reach.is_live_out)
     }
 
     /// Whether a use is still to come below this row.
     pub fn is_live_after(&self, body: &Body, row: impl Into<Row>) -> bool {
         let row = row.into();
-        let Some((index, _, reach)) = self.blocks.get_full(&body.block_of_row(row)) else {
+        let Some(index) = self.blocks.index_of(body.block_of_row(row)) else {
             return false;
         };
+        let (_, reach) = self.blocks.entries()[index];
         (index > 0 || !body.precedes(row, self.definition))
             && (reach.is_live_out || reach.last_user.is_some_and(|last| body.precedes(row, last)))
     }
@@ -114,13 +105,13 @@ impl LiveRange {
         self.is_live_after(body, inst)
             || self
                 .blocks
-                .get(&body.block_of(inst))
+                .get(body.block_of(inst))
                 .is_some_and(|reach| reach.last_user == Some(inst))
     }
 
     /// The row below which the range ends in a block: a last user, or a definition with no use.
     pub fn end_in(&self, block: Block) -> Option<Row> {
-        self.end_of(self.blocks.get(&block)?)
+        self.end_of(self.blocks.get(block)?)
     }
 
     fn end_of(&self, reach: &Reach) -> Option<Row> {
@@ -129,14 +120,25 @@ impl LiveRange {
 
     /// Every row below which the range ends.
     pub fn ends(&self) -> impl Iterator<Item = Row> {
-        self.blocks.values().filter_map(|reach| self.end_of(reach))
+        self.blocks
+            .entries()
+            .iter()
+            .filter_map(|(_, reach)| self.end_of(reach))
     }
 
     /// The edges along which the range ends, because only another successor needs it.
-    pub fn exits<'a>(&'a self, body: &'a Body) -> impl Iterator<Item = (Block, Block)> + 'a {
-        let live_out = self.blocks.iter().filter(|(_, reach)| reach.is_live_out);
-        let edges = live_out.flat_map(|(&from, _)| body.successors(from).map(move |to| (from, to)));
-        edges.filter(|&(_, to)| !self.is_live_in(to))
+    pub fn exits(&self, body: &Body) -> impl Iterator<Item = (Block, Block)> + use<> {
+        let mut exits = Vec::new();
+        for &(from, reach) in self.blocks.entries() {
+            if reach.is_live_out && body.may_fork(from) {
+                for to in body.successors(from) {
+                    if !self.is_live_in(to) {
+                        exits.push((from, to));
+                    }
+                }
+            }
+        }
+        exits.into_iter()
     }
 
     pub fn stretch(&self, block: Block) -> Stretch {

@@ -6,7 +6,10 @@ use crate::ir::{Block, Body};
 
 /// Each block after the blocks that it leads to, back edges aside. Successors are taken in source order.
 pub fn postorder(body: &Body) -> Vec<Block> {
-    postorder_from(body.entry(), |block| body.successors(block))
+    match body.entry() {
+        Some(only) if body.block_capacity() == 1 => vec![only],
+        entry => postorder_from(entry, |block| body.successors(block)),
+    }
 }
 
 pub fn reverse_postorder(body: &Body) -> Vec<Block> {

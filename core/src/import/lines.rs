@@ -37,11 +37,14 @@ pub fn without_comment(line: &str) -> &str {
 /// The name of the function that this line declares or defines.
 pub fn function_name(line: &str) -> Option<&str> {
     let rest = line.strip_prefix("sil ")?;
-    let colon = outside_strings(rest).find(|&at| {
-        rest[at..]
-            .strip_prefix(':')
+    let starts_type = |&at: &usize| {
+        (rest[at..].strip_prefix(':'))
             .is_some_and(|after| after.trim_ascii_start().starts_with('$'))
-    })?;
+    };
+    let first = memchr::memchr2(b':', b'"', rest.as_bytes())?;
+    let colon = outside_strings(&rest[first..])
+        .map(|at| first + at)
+        .find(starts_type)?;
     let before = rest[..colon].trim_ascii_end();
     before.rsplit([' ', '\t', ']']).next()?.strip_prefix('@')
 }

@@ -38,7 +38,7 @@ impl Survey {
                 }
             } else if line.starts_with('}') {
                 in_function = false;
-            } else if !(in_function && whole.starts_with("  ") && is_instruction(line)) {
+            } else if !(line.is_empty() || in_function && is_code(whole)) {
                 survey.look_at(line, in_function);
                 in_function |= lines::opened_function(line).is_some();
                 if survey.is_log() {
@@ -65,10 +65,19 @@ impl Survey {
     }
 }
 
-/// Most lines are, and this spares them the other tests.
-fn is_instruction(line: &str) -> bool {
-    let word = line.trim_start_matches(|c: char| c.is_ascii_lowercase() || c == '_');
-    line.starts_with('%') || word.starts_with(" %")
+/// Whether the line starts as a label or an instruction does. Most lines do, and this spares them the other tests.
+fn is_code(line: &str) -> bool {
+    if let Some(label) = line.strip_prefix("bb") {
+        let rest = label.trim_start_matches(|c: char| c.is_ascii_digit());
+        return matches!(rest.as_bytes(), [b':', b' ' | b'\n', ..] | [b'(', b'%', ..]);
+    }
+    let is_in_opcode = |c: char| c.is_ascii_lowercase() || c == '_';
+    let rest = line.trim_ascii_start().trim_start_matches(is_in_opcode);
+    line.starts_with("  ")
+        && matches!(
+            rest.as_bytes(),
+            [b'%', ..] | [b' ' | b'(', b'%', ..] | [b' ', b'b', b'b', ..]
+        )
 }
 
 fn is_tool_output(line: &str, in_function: bool) -> bool {

@@ -1,5 +1,6 @@
 use super::log::{Counts, Index, Indexer, Moment};
 use super::*;
+use crate::properties::extracted as check;
 use crate::settings::OptMode;
 
 const FUNCTION: &str = "\
@@ -12,29 +13,6 @@ bb0(%0 : @owned $Cat):
   unreachable                         // id: %4
 } // end sil function 'keep'
 ";
-
-/// Extracts, and checks that every offset and line number still holds.
-fn check(text: &str) -> Extracted<'_> {
-    let extracted = extract(text);
-    if extracted.not_sil != Some(NotSil::CompilerLog) {
-        assert_eq!(extracted.sil.len(), text.len());
-        assert!(
-            extracted
-                .sil
-                .match_indices('\n')
-                .eq(text.match_indices('\n'))
-        );
-    }
-    let marks = extracted
-        .complaints
-        .iter()
-        .flat_map(|complaint| &complaint.marks);
-    let set_aside = extracted.notices.iter().flat_map(|notice| &notice.spans);
-    for span in marks.map(|mark| &mark.span).chain(set_aside) {
-        assert!(text.get(span.clone()).is_some());
-    }
-    extracted
-}
 
 /// Checks that `FUNCTION` is all that is left, and why the rest went.
 #[track_caller]

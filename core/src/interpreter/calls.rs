@@ -75,7 +75,7 @@ impl Machine {
                 consumed.extend(self.instances_held_by(&value));
             }
         }
-        self.frame_mut().handing_over = Some((self.record.last_barrier, consumed));
+        self.frame_mut().handing_over = Some((self.record.last_barrier(), consumed));
         Ok(())
     }
 
@@ -240,7 +240,7 @@ impl Machine {
                 Convention::Owned | Convention::Guaranteed | Convention::InGuaranteed
             );
             if is_lexical && is_held {
-                lexical.insert(name, self.record.last_barrier);
+                lexical.insert(name, self.record.last_barrier());
             }
         }
         self.push_frame(Frame {
@@ -263,7 +263,7 @@ impl Machine {
             Convention::InoutAliasable => {}
             _ if convention.consumes() => {
                 self.lend_exclusively(address)?;
-                self.objects[address.object].written_at = self.record.last_barrier;
+                self.objects[address.object].written_at = self.record.last_barrier();
                 address.tenure = if is_lexical {
                     Tenure::Lexical
                 } else {

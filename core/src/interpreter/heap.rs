@@ -104,7 +104,7 @@ impl Machine {
             invented: None,
             may_be_empty: false,
             accesses: Vec::new(),
-            written_at: self.record.last_barrier,
+            written_at: self.record.last_barrier(),
             made_at: self.location,
             ended_at: None,
         });
@@ -229,7 +229,7 @@ impl Machine {
 
     pub(super) fn write(&mut self, address: &Address, value: Val) -> Flow {
         self.note_access(address);
-        self.objects[address.object].written_at = self.record.last_barrier;
+        self.objects[address.object].written_at = self.record.last_barrier();
         self.replace(address, value)
     }
 

@@ -88,8 +88,6 @@ pub struct Record {
     /// For each call in `main`, the time just before it.
     pub call_times: Vec<Time>,
     pub now: Time,
-    /// The time just after the last barrier.
-    pub last_barrier: Time,
     barrier_place: Option<Location>,
     /// For each stretch between calls that has a barrier, the time just after its last one.
     barrier_times: Vec<Time>,
@@ -110,10 +108,15 @@ impl Record {
     }
 
     pub(super) fn pass_barrier(&mut self, place: Option<Location>) {
-        (self.last_barrier, self.barrier_place) = (self.now, place);
+        self.barrier_place = place;
         self.barrier_times
             .pop_if(|last| last.calls == self.now.calls);
         self.barrier_times.push(self.now);
+    }
+
+    /// The time just after the last barrier.
+    pub fn last_barrier(&self) -> Time {
+        self.barrier_times.last().copied().unwrap_or_default()
     }
 
     /// Whether the run passes a barrier after `time`, having made no more than `calls` calls.
@@ -238,7 +241,7 @@ impl Machine {
             let hold = Hold {
                 holder: name.into(),
                 since: Time::default(),
-                until: record.last_barrier,
+                until: record.last_barrier(),
                 place: record.barrier_place,
             };
             record.claim(key, Rule::NoBarrierCrossed).lexical.push(hold);
@@ -258,7 +261,7 @@ impl Machine {
             name,
             event: self.events.len() - 1,
             time: record.now,
-            last_barrier: record.last_barrier,
+            last_barrier: record.last_barrier(),
             shared_accesses: record.shared_accesses,
             is_optional,
             ..Deinit::default()
@@ -290,7 +293,7 @@ impl Machine {
 
     /// Called before each instruction, to see lexical lifetimes begin and end.
     pub(super) fn track_lifetimes(&mut self, at: Current) {
-        let last_barrier = self.record.last_barrier;
+        let last_barrier = self.record.last_barrier();
         if let Some((before, objects)) = self.frame_mut().handing_over.take()
             && before < last_barrier
         {
@@ -347,11 +350,11 @@ impl Machine {
             let record = &mut self.record;
             // With the copy gone, the call that took it would consume the lexical value itself.
             let (until, place, rule) = match record.handed_over.get(&id) {
-                Some(&(before, last)) if last == record.last_barrier => {
+                Some(&(before, last)) if last == record.last_barrier() => {
                     (before, None, Rule::RedundantCopy)
                 }
                 _ => (
-                    record.last_barrier,
+                    record.last_barrier(),
                     record.barrier_place,
                     Rule::LexicalLifetimeEnded,
                 ),

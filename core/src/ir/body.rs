@@ -7,7 +7,8 @@ use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 use smallvec::SmallVec;
 
-use super::{Block, Comments, Flag, Inst, InstData, Ownership, Row, Value};
+use super::uses::UseLists;
+use super::{Block, Comments, Field, Flag, Inst, InstData, Opcode, Ownership, Row, Value};
 use crate::diagnostic::Span;
 use crate::types::{Symbol, Type};
 
@@ -98,7 +99,7 @@ pub struct Body {
     pub(crate) values: PrimaryMap<Value, ValueData>,
     pub(super) inst_nodes: SecondaryMap<Inst, InstNode>,
     pub(super) block_nodes: SecondaryMap<Block, BlockNode>,
-    pub(super) uses: SecondaryMap<Value, SmallVec<[Use; 2]>>,
+    pub(super) uses: UseLists,
     pub(super) first_block: Option<Block>,
     pub(super) last_block: Option<Block>,
     /// Above every number that the text uses for a value or an instruction, and for a block.
@@ -135,6 +136,14 @@ impl Body {
 
     pub fn value_capacity(&self) -> usize {
         self.values.len()
+    }
+
+    /// Grows the tables for so many more instructions at once.
+    pub(crate) fn make_room(&mut self, more: usize) {
+        let insts = self.insts.len() + more;
+        self.insts.reserve_exact(more);
+        self.inst_nodes.resize(insts);
+        self.uses.make_room(insts, self.values.len() + more);
     }
 
     pub fn insts(&self, block: Block) -> impl Iterator<Item = Inst> + use<'_> {
@@ -236,9 +245,14 @@ impl Body {
         &self,
         block: Block,
     ) -> impl DoubleEndedIterator<Item = Block> + Clone + use<'_> {
+        let fields = self.last(block).map_or(&[][..], |last| &self[last].fields);
+        fields.iter().filter_map(Field::block)
+    }
+
+    /// A quick test that is true of each block with several successors.
+    pub fn may_fork(&self, block: Block) -> bool {
         self.last(block)
-            .into_iter()
-            .flat_map(|last| self[last].successors())
+            .is_some_and(|last| self[last].opcode != Opcode::Br)
     }
 
     /// Once for each edge, the newest first, as Swift lists them.
@@ -264,7 +278,7 @@ impl Body {
         &self,
         value: Value,
     ) -> impl DoubleEndedIterator<Item = Use> + ExactSizeIterator + use<'_> {
-        self.uses[value].iter().rev().copied()
+        self.uses.of(value)
     }
 
     pub fn users(

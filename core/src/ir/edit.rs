@@ -117,6 +117,11 @@ impl Body {
     /// Operands that stay as they were keep their place in their value's use list.
     fn replace(&mut self, inst: Inst, new: &InstData) {
         let old = std::mem::replace(&mut self.insts[inst], new.clone());
+        // A removed instruction is in no list.
+        if !self.is_placed(inst) {
+            return;
+        }
+        (self.uses).widen(inst, new.operands.len(), &mut old.operand_values());
         for index in 0..old.operands.len().max(new.operands.len()) {
             let [was, is] =
                 [&old, new].map(|data| data.operands.get(index).map(|operand| operand.value));
@@ -126,9 +131,9 @@ impl Body {
             };
             if was != is {
                 was.into_iter()
-                    .for_each(|value| remove_last(&mut self.uses[value], operand));
+                    .for_each(|value| self.uses.remove(value, operand));
                 is.into_iter()
-                    .for_each(|value| self.uses[value].push(operand));
+                    .for_each(|value| self.uses.add(value, operand));
             }
         }
         if !old.successors().eq(new.successors()) {
@@ -140,8 +145,13 @@ impl Body {
     }
 
     fn add_references(&mut self, user: Inst) {
+        (self.uses).widen(
+            user,
+            self.insts[user].operands.len(),
+            &mut std::iter::empty(),
+        );
         for (index, value) in (0..).zip(self.insts[user].operand_values()) {
-            self.uses[value].push(Use { user, index });
+            self.uses.add(value, Use { user, index });
         }
         self.insts[user]
             .successors()
@@ -150,7 +160,7 @@ impl Body {
 
     fn drop_references(&mut self, user: Inst) {
         for (index, value) in (0..).zip(self.insts[user].operand_values()) {
-            remove_last(&mut self.uses[value], Use { user, index });
+            self.uses.remove(value, Use { user, index });
         }
         self.insts[user]
             .successors()
@@ -219,7 +229,7 @@ impl Body {
     }
 }
 
-fn remove_last<T: PartialEq>(list: &mut smallvec::SmallVec<[T; 2]>, item: T) {
+fn remove_last(list: &mut smallvec::SmallVec<[Inst; 2]>, item: Inst) {
     if let Some(index) = list.iter().rposition(|other| *other == item) {
         list.remove(index);
     }

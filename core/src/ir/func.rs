@@ -4,7 +4,7 @@ use std::ops::Deref;
 use std::rc::Rc;
 
 use super::{
-    Block, Body, Definition, Flag, FuncId, Function, Inst, InstData, Module, Name, Opcode,
+    Block, Body, Definition, Field, Flag, FuncId, Function, Inst, InstData, Module, Name, Opcode,
     Ownership, Use, Value,
 };
 use crate::types::{Facts, Passed, Signature, Type, Types};
@@ -136,8 +136,15 @@ impl<'a> Func<'a> {
 
     /// The signature that a call or `partial_apply` uses, with its generic arguments put in.
     pub fn callee_signature(self, call: Inst) -> Option<Rc<Signature>> {
-        let args: smallvec::SmallVec<[Type; 4]> = self[call].swift_types().collect();
-        self.types().signature(self[call].types().next()?, &args)
+        let (mut callee, mut args) = (None, Vec::new());
+        for field in &self[call].fields {
+            match *field {
+                Field::SwiftType(arg) => args.push(arg),
+                Field::Type(ty) => callee = callee.or(Some(ty)),
+                _ => {}
+            }
+        }
+        self.types().signature(callee?, &args)
     }
 
     /// Which of the callee's arguments an operand of a call or `partial_apply` is; `None` for the callee itself.

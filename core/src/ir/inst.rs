@@ -33,6 +33,15 @@ pub enum Field {
     Text(Symbol),
 }
 
+impl Field {
+    pub fn block(&self) -> Option<Block> {
+        match *self {
+            Field::Block(block) => Some(block),
+            _ => None,
+        }
+    }
+}
+
 /// The comment lines above something, and the comment after it on its own line.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Comments {
@@ -187,18 +196,15 @@ impl InstData {
     }
 
     pub fn successors(&self) -> impl DoubleEndedIterator<Item = Block> + Clone {
-        self.fields.iter().filter_map(|field| {
-            if let Field::Block(block) = *field {
-                Some(block)
-            } else {
-                None
-            }
-        })
+        self.fields.iter().filter_map(Field::block)
     }
 
     /// An unknown instruction is a terminator if it names blocks.
     pub fn is_terminator(&self) -> bool {
-        self.opcode.is_terminator() || self.successors().next().is_some()
+        match self.opcode {
+            Opcode::Unknown => self.successors().next().is_some(),
+            opcode => opcode.is_terminator(),
+        }
     }
 
     /// Each successor of a switch on an enum, with its case; `None` for the default.

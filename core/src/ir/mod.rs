@@ -14,6 +14,7 @@ mod phis;
 mod stack;
 #[cfg(test)]
 mod tests;
+mod uses;
 
 pub use body::*;
 pub use edit::*;
@@ -22,6 +23,6 @@ pub use func::*;
 pub(crate) use infer::infer_module;
 pub use inst::*;
 pub use module::*;
-pub use phis::find_enclosing;
+pub use phis::{Handovers, find_enclosing};
 
 pub use crate::table::{Flag, Opcode, OperandOwnership};

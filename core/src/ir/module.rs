@@ -104,13 +104,15 @@ pub enum Item {
 
 #[derive(Clone)]
 pub struct Module {
-    pub source: Rc<str>,
+    pub source: Rc<String>,
     pub stage: Stage,
     pub types: Rc<Types>,
     pub tables: Rc<Tables>,
     pub items: Vec<Item>,
     pub(crate) functions: PrimaryMap<FuncId, Rc<Function>>,
     pub(crate) by_name: FxHashMap<Symbol, FuncId>,
+    /// How many instructions inlining has added, in all passes so far.
+    pub(crate) inlined_insts: usize,
 }
 
 impl Module {

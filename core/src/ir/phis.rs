@@ -143,7 +143,7 @@ pub(super) fn complete(module: &mut Module, id: FuncId) {
             .for_each(|argument| argument.is_reborrow |= reborrows.contains(&argument.value));
     }
     let func = module.func(id);
-    let mut enclosing = find_enclosing(func, &phis);
+    let mut enclosing = find_enclosing(func, &phis, &mut Handovers::default());
     for phi in phis {
         let outer = enclosing.remove(&phi).unwrap_or_default();
         match module.func(id).borrowed_from(phi) {
@@ -198,8 +198,33 @@ fn find_reborrows(func: Func, phis: &[Value]) -> FxHashSet<Value> {
     found
 }
 
+/// For each branch asked about, the operands that end a lifetime, sorted by their value.
+#[derive(Default)]
+pub struct Handovers(FxHashMap<Inst, Vec<(Value, Use)>>);
+
+impl Handovers {
+    /// Another operand of the same branch that ends the lifetime of `value`.
+    fn beside(&mut self, func: Func, operand: Use, value: Value) -> Option<Use> {
+        let ending = self.0.entry(operand.user).or_insert_with(|| {
+            let ending = func
+                .operands(operand.user)
+                .filter(|&each| func.ends_lifetime(each));
+            let mut ending: Vec<_> = ending.map(|each| (func.used_value(each), each)).collect();
+            ending.sort_unstable();
+            ending
+        });
+        let first = ending.partition_point(|each| each.0 < value);
+        let of_value = ending[first..].iter().take_while(|each| each.0 == value);
+        of_value.map(|each| each.1).find(|&each| each != operand)
+    }
+}
+
 /// For each phi, the values that keep it alive, named as they are in the phi's block.
-pub fn find_enclosing(func: Func, phis: &[Value]) -> FxHashMap<Value, Vec<Value>> {
+pub fn find_enclosing(
+    func: Func,
+    phis: &[Value],
+    handovers: &mut Handovers,
+) -> FxHashMap<Value, Vec<Value>> {
     let mut enclosing: FxHashMap<Value, Vec<Value>> =
         phis.iter().map(|&phi| (phi, Vec::new())).collect();
     let mut readers: FxHashMap<Value, FxHashSet<Value>> = FxHashMap::default();
@@ -223,17 +248,7 @@ pub fn find_enclosing(func: Func, phis: &[Value]) -> FxHashMap<Value, Vec<Value>
                 around,
             ) {
                 // An enclosing value that ends at this branch lives on as the argument that it flows into.
-                let used = func.as_used(outer);
-                let ends_here = |&each: &Use| {
-                    each.user == operand.user
-                        && each != operand
-                        && func.used_value(each) == used
-                        && func.ends_lifetime(each)
-                };
-                let moved = match func.uses(used).len() < func[operand.user].operands.len() {
-                    true => func.uses(used).rfind(ends_here),
-                    false => func.operands(operand.user).find(ends_here),
-                };
+                let moved = handovers.beside(func, operand, func.as_used(outer));
                 let outer = moved.and_then(|each| func.phi_for(each)).unwrap_or(outer);
                 let values = enclosing.entry(phi).or_default();
                 if !values.contains(&outer) {

@@ -4,6 +4,7 @@ use super::{Flag, Func, Inst, Opcode, Value};
 
 impl Func<'_> {
     /// The result that stands for what an instruction puts on the stack, and that a later one frees.
+    #[inline]
     pub fn stack_allocation(self, inst: Inst) -> Option<Value> {
         let data = &self[inst];
         let allocates = match data.opcode {
@@ -17,22 +18,23 @@ impl Func<'_> {
                 self.builtin_name(inst),
                 Some("stackAlloc" | "unprotectedStackAlloc")
             ),
-            _ => false,
+            _ => return None,
         };
         data.results.last().copied().filter(|_| allocates)
     }
 
     /// The allocation that an instruction takes off the stack.
+    #[inline]
     pub fn stack_deallocation(self, inst: Inst) -> Option<Value> {
         use Opcode::*;
         let frees = match self.opcode(inst) {
             DeallocStack | DeallocStackRef | DeallocPack | DeallocPackMetadata => true,
             Builtin => self.builtin_name(inst) == Some("stackDealloc"),
-            _ => false,
+            _ => return None,
         };
         let operand = self[inst].operand_values().next().filter(|_| frees);
         let unmoved = |&value: &Value| Some(self.defined_by(value, MoveValue)?.operand(0));
-        // In unreachable code, moves can form a cycle.
+        // In a function that is not valid, moves can form a cycle.
         let freed = std::iter::successors(operand, unmoved)
             .take(self.value_capacity())
             .last()?;

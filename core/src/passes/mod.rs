@@ -7,8 +7,6 @@ mod pipeline;
 mod presets;
 mod sinking;
 #[cfg(test)]
-mod sweep;
-#[cfg(test)]
 pub(crate) mod testing;
 pub mod values;
 

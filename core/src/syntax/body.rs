@@ -1,5 +1,6 @@
 //! Reads a function's blocks, and binds the names in them.
 
+use cranelift_entity::packed_option::PackedOption;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -17,12 +18,16 @@ pub struct BodyReader<'r, 'a> {
     pub reader: &'r mut Reader<'a>,
     pub body: Body,
     pub diagnostics: &'r mut Vec<Diagnostic>,
-    values: FxHashMap<Name, Value>,
+    /// The values with small numbers, by number, and then all others.
+    numbered: Vec<PackedOption<Value>>,
+    named: FxHashMap<Name, Value>,
     blocks: FxHashMap<Symbol, Block>,
     /// Whether an operand had its type, where the 6.3 dialect would leave it out.
     pub saw_operand_type: bool,
     /// After a syntax error, an undefined name may be one that the broken line defines.
     is_broken: bool,
+    /// How many instructions the body has room for.
+    room: usize,
 }
 
 impl<'r, 'a> BodyReader<'r, 'a> {
@@ -36,10 +41,12 @@ impl<'r, 'a> BodyReader<'r, 'a> {
             reader,
             body: Body::default(),
             diagnostics,
-            values: FxHashMap::default(),
+            numbered: Vec::new(),
+            named: FxHashMap::default(),
             blocks: FxHashMap::default(),
             saw_operand_type: false,
             is_broken: false,
+            room: 0,
         };
         while this.diagnostics.len() < limits::SYNTAX_ERRORS {
             let previous_end = this.reader.at;
@@ -58,7 +65,7 @@ impl<'r, 'a> BodyReader<'r, 'a> {
                 this.is_broken = true;
                 break;
             }
-            let line = if this.is_at_label() {
+            let line = if this.reader.byte() != b'%' && this.is_at_label() {
                 this.label(above)
             } else {
                 this.statement(above)
@@ -95,7 +102,7 @@ impl<'r, 'a> BodyReader<'r, 'a> {
         if word.is_empty() {
             return false;
         }
-        let mut ahead = self.reader.cursor.clone();
+        let mut ahead = self.reader.scout();
         ahead.eat(word)
             && match ahead.peek_on_line() {
                 b':' => true,
@@ -201,6 +208,12 @@ impl<'r, 'a> BodyReader<'r, 'a> {
             above,
             after: self.reader.trailing_comment(),
         };
+        if self.body.inst_capacity() == self.room {
+            // Instructions are large, so doubling would leave much memory idle.
+            let more = 16 + self.room / 4;
+            self.body.make_room(more);
+            self.room += more;
+        }
         let inst = self.body.insts.push(data);
         self.body.apply(&Edit::Insert {
             inst,
@@ -215,12 +228,30 @@ impl<'r, 'a> BodyReader<'r, 'a> {
 
     /// The value of this name. Until its definition is read, it is `Undef`.
     pub fn value_named(&mut self, name: Name) -> Value {
-        *self.values.entry(name).or_insert_with(|| {
-            self.body.values.push(ValueData {
-                name,
-                ..ValueData::unnamed(Definition::Undef)
-            })
-        })
+        // A number far beyond the rows so far would make the table needlessly large.
+        let bound = 4 * (self.body.inst_capacity() + self.body.value_capacity()) + 64;
+        let index = match name {
+            Name::Number(number) => Some(number as usize).filter(|&index| index < bound),
+            _ => None,
+        };
+        let listed = index.and_then(|index| self.numbered.get(index)?.expand());
+        if let Some(known) = listed.or_else(|| self.named.get(&name).copied()) {
+            return known;
+        }
+        let value = self.body.values.push(ValueData {
+            name,
+            ..ValueData::unnamed(Definition::Undef)
+        });
+        match index {
+            Some(index) => {
+                if index >= self.numbered.len() {
+                    self.numbered.resize(bound, None.into());
+                }
+                self.numbered[index] = value.into();
+            }
+            None => _ = self.named.insert(name, value),
+        }
+        value
     }
 
     fn define(&mut self, definition: Definition) -> Parse<Value> {
@@ -268,8 +299,8 @@ impl<'r, 'a> BodyReader<'r, 'a> {
         }
         self.find_unknown_successors();
         self.report_undefined_names();
-        let numbers = self.values.keys().filter_map(|name| {
-            if let Name::Number(number) = *name {
+        let numbers = self.body.values.values().filter_map(|data| {
+            if let Name::Number(number) = data.name {
                 Some(number + 1)
             } else {
                 None

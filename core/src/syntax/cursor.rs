@@ -42,6 +42,10 @@ pub fn is_word_byte(byte: u8) -> bool {
     IS_WORD[byte as usize]
 }
 
+fn starts_token(byte: u8) -> bool {
+    byte > b' ' && byte != b'/'
+}
+
 impl<'a> Cursor<'a> {
     pub fn new(text: &'a str) -> Cursor<'a> {
         Cursor {
@@ -77,7 +81,6 @@ impl<'a> Cursor<'a> {
     /// Where the next token starts.
     #[inline]
     pub fn next_token(&self) -> usize {
-        let starts_token = |byte: u8| byte > b' ' && byte != b'/';
         match self.byte() {
             byte if starts_token(byte) => self.at,
             b' ' if starts_token(self.byte_at(self.at + 1)) => self.at + 1,
@@ -92,8 +95,9 @@ impl<'a> Cursor<'a> {
         }
         let mut at = self.at;
         loop {
-            at = self.end_of_run(at, |byte| matches!(byte, b' ' | b'\t' | b'\r' | b'\n'));
+            at = self.end_of_spaces(at);
             match (self.byte_at(at), self.byte_at(at + 1)) {
+                (b'\n', _) => at += 1,
                 (b'/', b'/') => at = self.line_end(at),
                 (b'/', b'*') => at = self.block_comment_end(at),
                 _ => break,
@@ -140,13 +144,39 @@ impl<'a> Cursor<'a> {
         self.byte_at(self.next_token())
     }
 
-    fn after_spaces(&self) -> usize {
-        self.end_of_run(self.at, |byte| matches!(byte, b' ' | b'\t' | b'\r'))
+    /// Most lines are padded out to a comment, so this takes eight spaces at a time.
+    #[inline]
+    fn end_of_spaces(&self, mut at: usize) -> usize {
+        const SPACES: u64 = u64::from_le_bytes([b' '; 8]);
+        while let Some(&eight) = self.text.as_bytes().get(at..).and_then(<[u8]>::first_chunk) {
+            let count = (u64::from_le_bytes(eight) ^ SPACES).trailing_zeros() as usize / 8;
+            at += count;
+            if count < 8 {
+                break;
+            }
+        }
+        self.end_of_run(at, |byte| matches!(byte, b' ' | b'\t' | b'\r'))
+    }
+
+    /// A cursor at the same place, to look ahead with.
+    pub fn scout(&self) -> Cursor<'a> {
+        Cursor {
+            at: self.at,
+            ..Cursor::new(self.text)
+        }
     }
 
     /// The first byte of the next token if it is on this line, or else a line break.
+    #[inline]
     pub fn peek_on_line(&self) -> u8 {
-        let at = self.after_spaces();
+        match self.byte() {
+            byte if starts_token(byte) => byte,
+            _ => self.peek_past_spaces(),
+        }
+    }
+
+    fn peek_past_spaces(&self) -> u8 {
+        let at = self.end_of_spaces(self.at);
         match (self.byte_at(at), self.byte_at(at + 1)) {
             (b'/', b'/' | b'*') => b'\n',
             _ if at == self.text.len() => b'\n',
@@ -156,11 +186,13 @@ impl<'a> Cursor<'a> {
 
     /// Takes the comment that ends this line, if there is one.
     pub fn trailing_comment(&mut self) -> Span {
-        let start = self.after_spaces();
+        let start = self.end_of_spaces(self.at);
         if !self.text[start..].starts_with("//") {
             return Span::default();
         }
+        let next_token = self.trivia_end();
         self.at = self.line_end(start);
+        self.trivia.set((self.at, next_token));
         Span::new(
             start,
             start + self.text[start..self.at].trim_ascii_end().len(),

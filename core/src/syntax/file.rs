@@ -27,7 +27,7 @@ struct FileReader<'a> {
     text_start: usize,
 }
 
-pub fn parse(text: &str) -> Parsed {
+pub fn parse(text: &Rc<String>) -> Parsed {
     let prelude = FileReader::read(PRELUDE, Types::default());
     debug_assert_eq!(prelude.diagnostics, []);
     let mut file = FileReader::read(text, prelude.reader.types);
@@ -38,13 +38,14 @@ pub fn parse(text: &str) -> Parsed {
         .map(|(_, function)| Rc::new(function))
         .collect();
     let module = Module {
-        source: text.into(),
+        source: text.clone(),
         stage: file.stage,
         types: Rc::new(file.reader.types),
         tables: Rc::new(file.tables),
         items: file.items,
         functions,
         by_name: file.by_name,
+        inlined_insts: 0,
     };
     Parsed {
         module,

@@ -21,7 +21,7 @@ impl BodyReader<'_, '_> {
             data.fields
                 .push(Field::Token(self.reader.types.symbol(name)));
         }
-        self.pieces(&syntax::of(data.opcode).pieces, data)?;
+        self.pieces(syntax::of(data.opcode), data)?;
         self.suffixes(data)?;
         match self.reader.peek_on_line() {
             b'\n' | b'}' => Ok(()),
@@ -95,7 +95,7 @@ impl BodyReader<'_, '_> {
     }
 
     fn literal(&mut self, text: &'static str) -> Parse<()> {
-        let mut rest = text.trim_start();
+        let mut rest = text.trim_ascii_start();
         while let Some(first) = rest.bytes().next() {
             let length = if is_word_byte(first) {
                 rest.bytes().take_while(|&byte| is_word_byte(byte)).count()
@@ -103,7 +103,7 @@ impl BodyReader<'_, '_> {
                 1
             };
             self.reader.expect(&rest[..length])?;
-            rest = rest[length..].trim_start();
+            rest = rest[length..].trim_ascii_start();
         }
         Ok(())
     }
@@ -196,8 +196,10 @@ impl BodyReader<'_, '_> {
     }
 
     fn is_at_suffix(&self) -> bool {
-        let mut ahead = self.reader.cursor.clone();
-        ahead.eat(",") && ["loc", "scope", "forwarding"].contains(&ahead.peek_word())
+        let mut ahead = self.reader.scout();
+        ahead.eat(",")
+            && matches!(ahead.peek(), b'l' | b's' | b'f')
+            && ["loc", "scope", "forwarding"].contains(&ahead.peek_word())
     }
 
     /// To the end of the line, or further while a bracket is open or a comma promises more.

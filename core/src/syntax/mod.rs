@@ -20,6 +20,8 @@ mod types;
 pub use print::{print_function, print_module};
 pub use print_inst::{Detail, Sink, TokenKind};
 
+use std::rc::Rc;
+
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::{self, Module};
 use crate::limits;
@@ -37,6 +39,11 @@ impl Parsed {
 }
 
 pub fn parse(text: &str) -> Parsed {
+    parse_shared(&Rc::new(text.into()))
+}
+
+/// The module keeps its text, and this spares it a copy.
+pub fn parse_shared(text: &Rc<String>) -> Parsed {
     if text.len() > limits::SOURCE_BYTES {
         let message = format!(
             "the text is over the size limit of {} MB",
@@ -44,7 +51,7 @@ pub fn parse(text: &str) -> Parsed {
         );
         return Parsed {
             diagnostics: vec![Diagnostic::error_at(Span::default(), message)],
-            ..file::parse("")
+            ..file::parse(&Rc::default())
         };
     }
     let mut parsed = file::parse(text);

@@ -62,13 +62,13 @@ impl<'a> Reader<'a> {
         }
         self.at = start + 1;
         let name = self.take_while(|byte| is_word_byte(byte) || byte == b'$');
-        let number = name
-            .parse()
-            .ok()
-            .filter(|&number| (number == 0 && name.len() == 1) || !name.starts_with('0'));
-        Ok(number
-            .filter(|&number| number < u32::MAX / 2)
-            .map_or_else(|| Name::Text(self.types.symbol(name)), Name::Number))
+        let digits = name.as_bytes();
+        // Nine digits leave room for the numbers that passes add.
+        let is_number = digits.len() <= 9 && (digits.len() == 1 || digits[0] != b'0');
+        let number = digits.iter().try_fold(0, |number: u32, digit| {
+            (is_number && digit.is_ascii_digit()).then(|| number * 10 + u32::from(digit - b'0'))
+        });
+        Ok(number.map_or_else(|| Name::Text(self.types.symbol(name)), Name::Number))
     }
 
     /// `#Type.member!kind`, without its `#`.

@@ -4,6 +4,7 @@ use cranelift_entity::EntitySet;
 
 use super::{Detail, Sink, TokenKind};
 use crate::diagnostic::Span;
+use crate::import::lines;
 use crate::ir::{Comments, Definition, Func, Item, Module, Row, Value};
 
 /// Where Swift's printer puts the comment that ends a line.
@@ -38,9 +39,12 @@ struct Printer<'a> {
 }
 
 impl Sink for Printer<'_> {
+    #[inline]
     fn put(&mut self, text: &str, kind: TokenKind) {
         self.out.push_str(text);
-        if let TokenKind::Definition(value) = kind {
+        if let TokenKind::Definition(value) = kind
+            && self.func.function.is_changed()
+        {
             self.printed.insert(value);
         }
     }
@@ -60,18 +64,20 @@ impl Sink for Printer<'_> {
 
 /// Whether the compiler wrote this comment to point at other lines, so that a pass outdates it.
 fn is_cross_reference(comment: &str) -> bool {
-    [
-        "// user: ",
-        "// users: ",
-        "// id: ",
-        "// Preds:",
-        "// type-defs: ",
-        "; user: ",
-        "; users: ",
-        "; id: ",
-    ]
-    .iter()
-    .any(|mark| comment.contains(mark))
+    const MARKS: [&str; 8] = [
+        "// user",
+        "// users",
+        "// id",
+        "// Preds",
+        "// type-defs",
+        "; user",
+        "; users",
+        "; id",
+    ];
+    memchr::memchr_iter(b':', comment.as_bytes()).any(|colon| {
+        comment[colon..].starts_with(": ")
+            && MARKS.iter().any(|mark| comment[..colon].ends_with(mark))
+    })
 }
 
 impl<'a> Printer<'a> {
@@ -126,11 +132,11 @@ impl<'a> Printer<'a> {
     }
 
     fn comment_lines(&mut self, span: Span, indent: &str) {
-        let lines = self.func.module.text(span).trim_ascii();
-        if lines.is_empty() {
+        let text = self.func.module.text(span).trim_ascii();
+        if text.is_empty() {
             return;
         }
-        for line in lines.lines().map(str::trim_ascii) {
+        for line in lines::with_offsets(text).map(|(_, line)| line.trim_ascii()) {
             if self.is_kept(line) {
                 self.out.extend([indent, line, "\n"]);
             }

@@ -156,18 +156,14 @@ impl<S: Sink> Writer<'_, S> {
         {
             let is_list = data.results.len() > 1;
             for (index, &result) in data.results.iter().enumerate() {
-                self.plain(if index > 0 {
-                    ", "
-                } else if is_list {
-                    "("
-                } else {
-                    ""
-                });
+                if is_list {
+                    self.plain(if index > 0 { ", " } else { "(" });
+                }
                 self.value(result, TokenKind::Definition(result));
             }
             self.plain(if is_list { ") = " } else { " = " });
         }
-        let pieces = &syntax::of(data.opcode).pieces;
+        let pieces = syntax::of(data.opcode);
         if let (Opcode::Unknown, Some(name)) = (data.opcode, data.tokens().next()) {
             self.sink
                 .put(self.func.types().text(name), TokenKind::UnknownOpcode);
@@ -228,7 +224,7 @@ impl<S: Sink> Writer<'_, S> {
                     }
                 }
                 Piece::Flags => {
-                    let all = &syntax::of(data.opcode).pieces;
+                    let all = syntax::of(data.opcode);
                     let here = data
                         .flags
                         .iter()
@@ -277,7 +273,9 @@ impl<S: Sink> Writer<'_, S> {
     fn list(&mut self, slot: Slot, data: &InstData) {
         let first = self.field;
         while fits(slot, data.fields.get(self.field)) {
-            self.plain(if self.field == first { "" } else { ", " });
+            if self.field != first {
+                self.plain(", ");
+            }
             self.field(slot, data);
         }
     }
@@ -330,14 +328,15 @@ impl<S: Sink> Writer<'_, S> {
         if self.detail == Detail::Short || slot == Slot::BareOperand {
             return;
         }
-        let is_new = operand.span.is_empty();
-        let needs_type = self.sink.is_forward_reference(operand.value)
-            || (is_new
-                && (self.func.function.prints_operand_types
-                    || self.func[operand.value].definition == Definition::Undef));
-        let inferred = Some(self.func.ty(operand.value))
-            .filter(|&ty| needs_type && self.func.types().is_known(ty));
-        if let Some(ty) = operand.written.or(inferred) {
+        let inferred = || {
+            let needs_type = self.sink.is_forward_reference(operand.value)
+                || (operand.span.is_empty()
+                    && (self.func.function.prints_operand_types
+                        || self.func[operand.value].definition == Definition::Undef));
+            Some(self.func.ty(operand.value))
+                .filter(|&ty| needs_type && self.func.types().is_known(ty))
+        };
+        if let Some(ty) = operand.written.or_else(inferred) {
             self.plain(" : ");
             self.sil_type(ty);
         }

@@ -132,6 +132,7 @@ pub struct Description {
     pub name: &'static str,
     /// In the notation of [`syntax`].
     pub syntax: &'static str,
+    pub names_blocks: bool,
     /// The last rule also serves any further operands.
     pub uses: &'static [UseRule],
     pub result_type: TypeRule,
@@ -172,7 +173,7 @@ impl Opcode {
     }
 
     pub fn is_terminator(self) -> bool {
-        self.leaves_function() || self == Opcode::Unreachable || syntax::of(self).names_blocks
+        self.leaves_function() || self == Opcode::Unreachable || self.description().names_blocks
     }
 
     /// `apply`, `try_apply` and `begin_apply`: the callee runs.

@@ -1,6 +1,10 @@
 //! The rows: name, syntax, operands, result type, result ownership, memory, barrier, and a sentence.
 //! An instruction with no operand rules takes only trivial values and addresses.
 
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
 use super::Barrier::*;
 use super::Memory::*;
 use super::ResultRule::*;
@@ -38,6 +42,7 @@ macro_rules! table {
                 static ROWS: &[Description] = &[$(Description {
                     name: $name,
                     syntax: $syntax,
+                    names_blocks: super::syntax::names_blocks($syntax),
                     uses: &[$($uses),*],
                     result_type: $ty,
                     result: $result,
@@ -47,18 +52,17 @@ macro_rules! table {
                 }),*];
                 &ROWS[self as usize]
             }
-
-            pub fn from_name(name: &str) -> Option<Opcode> {
-                match name {
-                    $($name => Some(Opcode::$opcode),)*
-                    _ => None,
-                }
-            }
         }
     };
 }
 
 impl Opcode {
+    pub fn from_name(name: &str) -> Option<Opcode> {
+        static BY_NAME: LazyLock<FxHashMap<&str, Opcode>> =
+            LazyLock::new(|| Opcode::known().map(|each| (each.name(), each)).collect());
+        BY_NAME.get(name).copied()
+    }
+
     pub fn known() -> impl Iterator<Item = Opcode> {
         Opcode::ALL
             .iter()

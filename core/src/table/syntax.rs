@@ -49,20 +49,19 @@ pub enum Piece {
     },
 }
 
-pub struct Syntax {
-    pub pieces: Vec<Piece>,
-    pub names_blocks: bool,
+pub(super) const fn names_blocks(notation: &str) -> bool {
+    let mut rest = notation.as_bytes();
+    while let [first, others @ ..] = rest
+        && *first != b'^'
+    {
+        rest = others;
+    }
+    !rest.is_empty()
 }
 
-pub fn of(opcode: Opcode) -> &'static Syntax {
-    static ALL: LazyLock<Vec<Syntax>> = LazyLock::new(|| {
-        let compile = |opcode: &Opcode| {
-            let notation = opcode.description().syntax;
-            Syntax {
-                pieces: pieces(&mut notation.chars()),
-                names_blocks: notation.contains('^'),
-            }
-        };
+pub fn of(opcode: Opcode) -> &'static [Piece] {
+    static ALL: LazyLock<Vec<Vec<Piece>>> = LazyLock::new(|| {
+        let compile = |opcode: &Opcode| pieces(&mut opcode.description().syntax.chars());
         Opcode::ALL.iter().map(compile).collect()
     });
     &ALL[opcode as usize]

@@ -288,6 +288,10 @@ impl<'a> Editor<'a> {
         id
     }
 
+    pub fn count_inlined(&mut self, insts: usize) {
+        self.module.inlined_insts += insts;
+    }
+
     /// Edits another function, such as a clone. Its changes are not part of this function's trace.
     pub fn edit_other<T>(&mut self, id: FuncId, edit: impl FnOnce(&mut Editor) -> T) -> T {
         edit(&mut Editor::new(

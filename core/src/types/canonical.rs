@@ -5,8 +5,10 @@ use crate::limits;
 
 impl Types {
     /// Ask only once all declarations are read: answers are kept.
+    #[inline]
     pub fn canonical(&self, ty: Type) -> Type {
-        self.canonical_within(ty, limits::NESTING * 2)
+        let known = self.memos.borrow()[ty].canonical;
+        known.unwrap_or_else(|| self.canonical_within(ty, limits::NESTING * 2))
     }
 
     fn canonical_within(&self, ty: Type, depth: usize) -> Type {

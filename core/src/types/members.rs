@@ -134,6 +134,15 @@ impl Types {
 
     /// The fields of a struct or the elements of a tuple, where all are declared.
     pub fn field_types(&self, aggregate: Type) -> Option<Vec<Type>> {
+        if let Some(known) = &self.memos.borrow()[aggregate].fields {
+            return Some(known.to_vec());
+        }
+        let fields = self.work_out_fields(aggregate)?;
+        self.memos.borrow_mut()[aggregate].fields = Some(fields[..].into());
+        Some(fields)
+    }
+
+    fn work_out_fields(&self, aggregate: Type) -> Option<Vec<Type>> {
         let wrapped = |ty| self.wrapped_like(aggregate, ty);
         if let TypeKind::Tuple(elements) = self.kind(self.without(aggregate, "@moveOnly")) {
             return Some(elements.iter().map(|element| wrapped(element.ty)).collect());

@@ -57,6 +57,7 @@ struct Memo {
     /// Outside any generic function.
     facts: Option<Facts>,
     signature: Option<Rc<Signature>>,
+    fields: Option<Box<[Type]>>,
 }
 
 /// A module's names and types. Interning takes `&self`, so analyses can make the types they need.

@@ -32,7 +32,7 @@ mod tests;
 mod typing;
 mod uses;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use crate::analysis::{DeadEnds, Dominators, reverse_postorder};
 use crate::diagnostic::Diagnostic;
@@ -40,9 +40,14 @@ use crate::ir::{Block, Func, FuncId, Inst, Module, Row};
 
 /// Every problem in one function: errors first, then warnings, each in the order of the text.
 pub fn verify_function(module: &Module, id: FuncId) -> Vec<Diagnostic> {
+    examine(module, id).0
+}
+
+/// Also gives whether two types that should be one may differ. A pass can bring such a fault to light.
+pub(crate) fn examine(module: &Module, id: FuncId) -> (Vec<Diagnostic>, bool) {
     let func = module.func(id);
     if func.entry().is_none() {
-        return Vec::new();
+        return (Vec::new(), false);
     }
     let verifier = Verifier::new(func, id);
     // The other rules index operands and arguments by what the structure promises.
@@ -70,7 +75,7 @@ pub fn verify_function(module: &Module, id: FuncId) -> Vec<Diagnostic> {
         let place = problem.labels.first().and_then(|label| label.span);
         (!problem.is_error(), place.map(|span| span.start))
     });
-    found
+    (found, verifier.has_doubts.get())
 }
 
 struct Verifier<'a> {
@@ -84,6 +89,7 @@ struct Verifier<'a> {
     dominators: Dominators,
     dead_ends: DeadEnds,
     found: RefCell<Vec<Diagnostic>>,
+    has_doubts: Cell<bool>,
 }
 
 impl<'a> Verifier<'a> {
@@ -102,6 +108,7 @@ impl<'a> Verifier<'a> {
             dominators: Dominators::of(&func),
             dead_ends: DeadEnds::of(&func),
             found: RefCell::default(),
+            has_doubts: Cell::default(),
         }
     }
 

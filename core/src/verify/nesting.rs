@@ -2,6 +2,7 @@
 //! continuation that is waiting.
 
 use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashMap;
 
 use super::Verifier;
 use crate::diagnostic::Severity;
@@ -34,7 +35,7 @@ struct State {
 struct Nesting<'v> {
     verifier: &'v Verifier<'v>,
     /// What was on top when each allocation was made.
-    below: SecondaryMap<Value, Top>,
+    below: FxHashMap<Value, Top>,
     /// With the predecessor that it came from.
     entering: SecondaryMap<Block, Option<(State, Block)>>,
     must_yield_once: bool,
@@ -48,10 +49,11 @@ impl Verifier<'_> {
             .is_some_and(|own| types.has_attribute(own, "@yield_once"));
         let mut nesting = Nesting {
             verifier: self,
-            below: SecondaryMap::new(),
+            below: FxHashMap::default(),
             entering: SecondaryMap::new(),
             must_yield_once: yields_once && func.module.stage != Stage::Raw,
         };
+        nesting.entering.resize(func.block_capacity());
         for &block in &self.order {
             let mut state = nesting.entering[block].map_or_else(State::default, |(state, _)| state);
             func.insts(block)
@@ -77,13 +79,18 @@ impl Nesting<'_> {
             Top::Allocation(value) => Some(value),
             _ => None,
         };
-        std::iter::successors(allocation(top), move |&value| allocation(self.below[value]))
+        std::iter::successors(allocation(top), move |&value| {
+            allocation(self.below[&value])
+        })
     }
 
     fn step(&mut self, inst: Inst, state: &mut State) {
         let (verifier, func) = (self.verifier, self.verifier.func);
         if let Some(allocation) = func.stack_allocation(inst) {
-            self.below[allocation] = std::mem::replace(&mut state.top, Top::Allocation(allocation));
+            self.below.insert(
+                allocation,
+                std::mem::replace(&mut state.top, Top::Allocation(allocation)),
+            );
         } else if let Some(freed) = func.stack_deallocation(inst) {
             state.top = self.pop(inst, freed, state.top);
         }
@@ -130,7 +137,7 @@ impl Nesting<'_> {
     fn pop(&self, inst: Inst, freed: Value, top: Top) -> Top {
         let (verifier, func) = (self.verifier, self.verifier.func);
         if top == Top::Allocation(freed) {
-            return self.below[freed];
+            return self.below[&freed];
         }
         let origin = func.defining_inst(freed);
         if top == Top::Lost || origin.is_some_and(|origin| func.opcode(origin) == Opcode::Unknown) {

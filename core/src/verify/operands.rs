@@ -3,7 +3,7 @@
 use super::Verifier;
 use super::finding::severity;
 use crate::ir::{
-    Block, Inst, Opcode, OperandOwnership, Ownership, Row, Use, Value, find_enclosing,
+    Block, Handovers, Inst, Opcode, OperandOwnership, Ownership, Row, Use, Value, find_enclosing,
 };
 use crate::types::Passed;
 
@@ -206,6 +206,7 @@ impl Verifier<'_> {
 
     fn check_enclosing(&self, phis: &[Value]) {
         let func = self.func;
+        let mut handovers = Handovers::default();
         // Each list is checked against the written lists of the phis that flow into it.
         for &phi in phis {
             let Some(inst) = func.borrowed_from(phi) else {
@@ -217,7 +218,7 @@ impl Verifier<'_> {
                     .skip(1)
                     .map(|each| func.through_borrowed_from(each))
             };
-            let needed = find_enclosing(func, &[phi])
+            let needed = find_enclosing(func, &[phi], &mut handovers)
                 .remove(&phi)
                 .unwrap_or_default();
             let is_missing = |&outer: &Value| {

@@ -43,17 +43,16 @@ impl Verifier<'_> {
     pub(super) fn check_scopes(&self) {
         let (mut flow, mut gatherer, mut scopes) =
             (Flow::new(self), Gatherer::new(self), Vec::new());
-        for scope in self
-            .func
-            .all_values()
-            .filter_map(|value| self.scope_of(value))
-        {
+        self.func.all_values().for_each(|value| {
+            let Some(scope) = self.scope_of(value) else {
+                return;
+            };
             gatherer.gather(scope.value);
             if !self.is_plainly_right(scope, &gatherer.found) {
                 self.add_events(&mut flow, scope, &gatherer.found);
                 scopes.push(scope);
             }
-        }
+        });
         let mut explained = FxHashSet::default();
         let breaches = flow.solve();
         let drains = flow

@@ -1,9 +1,11 @@
 //! The shape of the graph, the counts that instructions promise, and dominance.
 
+use cranelift_entity::EntitySet;
 use smallvec::SmallVec;
 
 use super::Verifier;
 use super::finding::count;
+use crate::analysis::postorder_from;
 use crate::diagnostic::Severity;
 use crate::ir::{Block, Definition, Field, Inst, Opcode, Row, Use};
 use crate::table::TypeRule;
@@ -22,6 +24,7 @@ impl Verifier<'_> {
             }
         }
         self.check_exits();
+        self.check_circles();
         let is_sound = self.found.borrow().is_empty();
         if self.func.function.has_ownership {
             func.blocks().for_each(|block| self.check_edges(block));
@@ -125,6 +128,39 @@ impl Verifier<'_> {
                     .at(first, "the first")
                     .report(),
             }
+        }
+    }
+
+    /// Dominance says nothing of unreachable blocks. Swift lets a circle of definitions pass there,
+    /// but whatever follows a value to its source would never come out of one.
+    fn check_circles(&self) {
+        let (func, body) = (self.func, self.func.body());
+        if self.order.len() == func.block_capacity() {
+            return;
+        }
+        let is_unreachable = |block| !self.dominators.is_reachable(block);
+        let sources = |inst: Inst| {
+            let operands = body[inst]
+                .operand_values()
+                .filter(move |_| !body[inst].is_implicit);
+            let sources = operands.filter_map(|value| body.defining_inst(value));
+            sources.filter(|&it| body.is_placed(it) && is_unreachable(body.block_of(it)))
+        };
+        let blocks = func.blocks().filter(|&block| is_unreachable(block));
+        let mut settled = EntitySet::new();
+        for inst in postorder_from(blocks.flat_map(|block| body.insts(block)), sources) {
+            let circling = sources(inst).find(|&source| !settled.contains(source));
+            if let Some(source) = circling.filter(|_| self.found.borrow().is_empty()) {
+                return self
+                    .error(format!(
+                        "{} is made from itself",
+                        self.name(body[source].results[0])
+                    ))
+                    .at(source, "defined here")
+                    .at(inst, "and used here, on the way to that definition")
+                    .report();
+            }
+            settled.insert(inst);
         }
     }
 

@@ -73,6 +73,14 @@ impl Func<'_> {
         }
     }
 
+    /// Whether it is a deinit barrier, or might be with other operands.
+    pub fn may_be_barrier(self, inst: Inst) -> bool {
+        match self.opcode(inst) {
+            Opcode::Builtin => self.deinit_barrier(inst).is_some(),
+            opcode => opcode.description().barrier != Barrier::Never,
+        }
+    }
+
     /// Why a deinit might reach the memory at `address`; `None` for a local variable, an argument or a property.
     fn shared_memory(self, address: Value) -> Option<BarrierCause> {
         let (mut pending, mut phis) = (

@@ -1,6 +1,8 @@
 //! Reads a file, and finds the SIL in it.
 
+use std::borrow::Cow;
 use std::io::{self, Read};
+use std::rc::Rc;
 
 use ossa::import::{self, NotSil, log};
 use ossa::ir::Module;
@@ -13,7 +15,7 @@ use crate::{Failure, unreadable};
 
 pub struct Input<'a> {
     path: &'a str,
-    text: String,
+    text: Rc<String>,
 }
 
 fn open(path: &str) -> io::Result<Box<dyn Read>> {
@@ -33,7 +35,10 @@ impl<'a> Input<'a> {
         let most = limits::SOURCE_BYTES as u64 + 1;
         let text = open(path).and_then(|file| io::read_to_string(file.take(most)));
         let text = text.map_err(|error| cannot_read(path, error))?;
-        Ok(Input { path, text })
+        Ok(Input {
+            path,
+            text: text.into(),
+        })
     }
 
     pub fn reporter(&self) -> Reporter<'_> {
@@ -63,7 +68,10 @@ impl<'a> Input<'a> {
             };
             eprintln!("note: The compiler said{place}: {}", complaint.message);
         }
-        let parsed = syntax::parse(&extracted.sil);
+        let parsed = syntax::parse_shared(&match extracted.sil {
+            Cow::Borrowed(_) => self.text.clone(),
+            Cow::Owned(cleaned) => cleaned.into(),
+        });
         for diagnostic in &parsed.diagnostics {
             self.reporter().print(diagnostic, None);
         }
@@ -76,7 +84,7 @@ impl<'a> Input<'a> {
     /// The text goes in as it is, for a link to broken SIL is worth sending too.
     pub fn link(self, base: &str, settings: Settings) -> Result<String, Failure> {
         let link = Permalink {
-            text: self.text,
+            text: Rc::unwrap_or_clone(self.text),
             pipeline: settings.into(),
             ..Permalink::default()
         };

@@ -371,6 +371,10 @@ fn endless_programs_meet_a_limit() {
         &function(recursion),
         expect!["the run went over the limit of 100000 nested calls at `apply %0()`"],
     );
+    check_run(
+        &function("br bb1\nbb1:\n%0 = alloc_stack $C\ndealloc_stack %0\nbr bb1\nbb2:"),
+        expect!["the run went over the limit of 250000 allocations at `%0 = alloc_stack $C`"],
+    );
     let doubling =
         "%0 = tuple ()\nbr bb1(%0)\nbb1(%1 : $()):\n%2 = tuple (%1, %1)\nbr bb1(%2)\nbb2:";
     check_run(

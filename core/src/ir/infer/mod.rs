@@ -19,19 +19,21 @@ pub(crate) fn infer_module(module: &mut Module) {
         .filter_map(|global| global.initializer.as_mut());
     for initializer in initializers {
         let id = module.functions.push(Rc::new(initializer.clone()));
-        infer_types(module, id);
-        infer_ownership(module, id);
+        let order = visiting_order(module.func(id));
+        infer_types(module, id, &order);
+        infer_ownership(module, id, &order);
         *initializer = (*module.functions[id]).clone();
     }
     module.tables = Rc::new(tables);
 
-    let ids: Vec<_> = module.function_ids().collect();
-    for &id in &ids {
-        infer_types(module, id);
+    let with_order = |id| (id, visiting_order(module.func(id)));
+    let functions: Vec<_> = module.function_ids().map(with_order).collect();
+    for &(id, ref order) in &functions {
+        infer_types(module, id, order);
         evidence::gather(module.func(id));
     }
-    for &id in &ids {
-        infer_ownership(module, id);
+    for &(id, ref order) in &functions {
+        infer_ownership(module, id, order);
         phis::complete(module, id);
     }
 }
@@ -39,13 +41,16 @@ pub(crate) fn infer_module(module: &mut Module) {
 /// Definitions before uses wherever a block is reachable; then the rest in the order of the text.
 fn visiting_order(func: Func) -> Vec<Block> {
     let mut order = reverse_postorder(&func);
+    if order.len() == func.block_capacity() {
+        return order;
+    }
     let mut is_listed = cranelift_entity::EntitySet::new();
     is_listed.extend(order.iter().copied());
     order.extend(func.blocks().filter(|&block| !is_listed.contains(block)));
     order
 }
 
-fn infer_types(module: &mut Module, id: FuncId) {
+fn infer_types(module: &mut Module, id: FuncId, order: &[Block]) {
     let types = module.types.clone();
     let body = &mut module.function_mut(id).body;
     for argument in body.blocks.values().flat_map(|block| &block.arguments) {
@@ -57,7 +62,7 @@ fn infer_types(module: &mut Module, id: FuncId) {
             body.values[operand.value].ty = types.canonical(written);
         }
     }
-    for block in visiting_order(module.func(id)) {
+    for &block in order {
         let mut cursor = module.func(id).first(block);
         while let Some(inst) = cursor {
             let inferred = module.func(id).result_types(inst);
@@ -82,7 +87,7 @@ fn infer_types(module: &mut Module, id: FuncId) {
     }
 }
 
-fn infer_ownership(module: &mut Module, id: FuncId) {
+fn infer_ownership(module: &mut Module, id: FuncId, order: &[Block]) {
     let function = module.function_mut(id);
     let has_ownership = function.has_ownership;
     for value in function.body.values.values_mut() {
@@ -93,7 +98,7 @@ fn infer_ownership(module: &mut Module, id: FuncId) {
     if !has_ownership {
         return;
     }
-    for block in visiting_order(module.func(id)) {
+    for &block in order {
         let mut cursor = module.func(id).first(block);
         while let Some(inst) = cursor {
             for index in 0..module.func(id)[inst].results.len() {

@@ -10,9 +10,6 @@ use crate::limits;
 use crate::types::Convention;
 use crate::verify::verify_function;
 
-/// Growth of one function up to which the size of the whole module is not worth counting.
-const SMALL_GROWTH: usize = 1_000;
-
 /// The array operations that Swift's loop passes recognize by their calls.
 const ARRAY_PRIMITIVES: &[&str] = &[
     "init.empty",
@@ -37,12 +34,10 @@ pub fn marked_callee(func: Func, call: Inst) -> Option<FuncId> {
     })
 }
 
-/// Decides for the calls of one function, and keeps count of its growth.
+/// Decides for the calls of one function.
 #[derive(Default)]
 pub struct Judge {
     sizes: FxHashMap<FuncId, Result<usize, Refusal>>,
-    growth: usize,
-    module_size: Option<usize>,
 }
 
 impl Judge {
@@ -54,23 +49,15 @@ impl Judge {
             .or_insert_with(|| check_callee(caller, id))
             .clone()?;
         check_call(caller, call, callee)?;
-        if self.growth + size > SMALL_GROWTH {
-            let module = caller.module;
-            let before = *self.module_size.get_or_insert_with(|| {
-                module
-                    .function_ids()
-                    .map(|id| module.func(id).inst_capacity())
-                    .sum()
-            });
-            if before + self.growth + size > limits::INLINED_MODULE {
-                return Err(Refusal::ModuleTooLarge);
-            }
-        }
+        refuse_if(
+            caller.module.inlined_insts + size > limits::INLINED_MODULE,
+            Refusal::ModuleTooLarge,
+        )?;
         let substitution = Substitution::for_call(caller, call, callee)?;
-        self.growth += size;
         Ok(Site {
             call,
             callee: caller.module.functions[id].clone(),
+            size,
             substitution,
         })
     }

@@ -52,6 +52,8 @@ const ROUNDS: usize = 20;
 struct Site {
     call: Inst,
     callee: Rc<Function>,
+    /// Of the callee, in instructions.
+    size: usize,
     substitution: Substitution,
 }
 
@@ -124,6 +126,7 @@ fn inline(editor: &mut Editor, site: Site, dead_code: &mut DeadCode) {
         .trace
         .show(|| [Cue::Companions(vec![companion(callee, "Callee")])]);
     editor.step(Inlining::Chooses(&site));
+    editor.count_inlined(site.size);
     dead_code.suspect_operands(editor.func(), site.call);
     if editor.func().function.has_ownership {
         editor.trace.phase("Keep the arguments alive");

@@ -190,7 +190,7 @@ impl Refusal {
                 format!("the callee is past the limit of {} instructions", limits::INLINED_CALLEE)
             }
             Refusal::ModuleTooLarge => {
-                format!("the module would grow past the limit of {} instructions", limits::INLINED_MODULE)
+                format!("inlining would go past the limit of {} added instructions in one module", limits::INLINED_MODULE)
             }
             Refusal::TooManyRounds => format!("inlining has uncovered new calls {ROUNDS} times over, which is the limit"),
         }

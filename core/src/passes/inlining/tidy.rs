@@ -51,7 +51,7 @@ pub fn refresh_enclosing_values(editor: &mut Editor, insts: &[Inst]) {
         .filter(|&inst| func.opcode(inst) == Opcode::Borrowed)
         .collect();
     let phis: Vec<_> = listings.iter().map(|&inst| func[inst].operand(0)).collect();
-    let enclosing = find_enclosing(func, &phis);
+    let enclosing = find_enclosing(func, &phis, &mut Default::default());
     for (inst, phi) in listings.into_iter().zip(phis) {
         let listed: Vec<_> = editor.func()[inst].operand_values().skip(1).collect();
         let found: Vec<_> = enclosing[&phi]

@@ -10,8 +10,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use crate::analysis::LiveRange;
 use crate::analysis::memory::BarrierCause;
+use crate::analysis::{BlockMap, Landmarks, LiveRange, Places};
 use crate::ir::{Block, Func, Inst, Opcode, Row};
 use crate::trace::Cue;
 
@@ -102,28 +102,45 @@ impl Lifetime {
     }
 
     /// Visits the tail backwards from each of `ends`, and goes no further up a path than `goes_on` lets it.
-    pub fn walk_tail(&self, func: Func, ends: &[Inst], mut goes_on: impl FnMut(Inst) -> bool) {
+    /// With `only`, it visits nothing but those landmarks.
+    pub fn walk_tail(
+        &self,
+        func: Func,
+        ends: &[Inst],
+        only: Option<&Landmarks>,
+        goes_on: &mut dyn FnMut(Inst) -> bool,
+    ) {
         let mut pending: SmallVec<[(Block, Option<Inst>); 4]> = ends
             .iter()
             .map(|&end| (func.block_of(end), func.previous(end)))
             .collect();
-        let (mut entered, is_end): (FxHashSet<_>, FxHashSet<_>) =
-            (FxHashSet::default(), ends.iter().collect());
+        let (mut entered, ends) = (
+            BlockMap::<()>::default(),
+            Places::of(func, ends.iter().copied()),
+        );
         while let Some((block, from)) = pending.pop() {
             if self.needed.is_live_out(block) {
                 continue;
             }
-            let floor = self.needed.end_in(block);
-            let upwards = std::iter::successors(from, |&inst| func.previous(inst));
-            let mut tail =
-                upwards.take_while(|&inst| floor.is_none_or(|floor| func.precedes(floor, inst)));
             // What lies above another end is that end's to visit.
-            if tail.all(|inst| !is_end.contains(&inst) && goes_on(inst)) && floor.is_none() {
-                pending.extend(
-                    func.predecessors(block)
-                        .filter(|&above| entered.insert(above))
-                        .map(|above| (above, func.last(above))),
-                );
+            let other_end = from.and_then(|from| ends.upwards(func, from).next());
+            let floor = (self.needed.end_in(block).map(|row| func.rank(row)))
+                .max(other_end.map(|end| func.rank(end)));
+            let is_in_tail = |&inst: &Inst| Some(func.rank(inst)) > floor;
+            let gets_through = match (from, only) {
+                (Some(from), Some(only)) => {
+                    (only.upwards(func, from).take_while(is_in_tail)).all(&mut *goes_on)
+                }
+                _ => std::iter::successors(from, |&inst| func.previous(inst))
+                    .take_while(is_in_tail)
+                    .all(&mut *goes_on),
+            };
+            if gets_through && floor.is_none() {
+                for above in func.predecessors(block) {
+                    if entered.insert(above) {
+                        pending.push((above, func.last(above)));
+                    }
+                }
             }
         }
     }
@@ -133,10 +150,11 @@ impl Lifetime {
         &mut self,
         func: Func,
         ends: &[Inst],
+        only: Option<&Landmarks>,
         mut holds: impl FnMut(Inst) -> Option<Hold>,
     ) -> Vec<Inst> {
         let mut found = Vec::new();
-        self.walk_tail(func, ends, |inst| {
+        self.walk_tail(func, ends, only, &mut |inst| {
             holds(inst).map(|hold| found.push((inst, hold))).is_none()
         });
         found
@@ -147,13 +165,17 @@ impl Lifetime {
 
     /// A deinit that ran inside an access could conflict with it, so no end may move into one.
     /// Covering one scope can reach into another, since they need not nest.
-    pub fn cover_open_accesses(&mut self, func: Func, ends: &[Inst]) -> Vec<Inst> {
+    pub fn cover_open_accesses(
+        &mut self,
+        func: Func,
+        ends: &[Inst],
+        accesses: &Landmarks,
+    ) -> Vec<Inst> {
         let (mut closing, mut opened_in_tail) = (Vec::new(), FxHashSet::default());
-        self.walk_tail(func, ends, |inst| {
+        self.walk_tail(func, ends, Some(accesses), &mut |inst| {
             match func.opcode(inst) {
-                Opcode::EndAccess | Opcode::EndUnpairedAccess => closing.push(inst),
                 Opcode::BeginAccess => drop(opened_in_tail.insert(inst)),
-                _ => {}
+                _ => closing.push(inst),
             }
             true
         });
@@ -179,7 +201,7 @@ impl Lifetime {
 
     /// Where the lifetime ends, in the blocks that `whole`, its range so far, reaches.
     pub fn stops(&self, func: Func, whole: &LiveRange) -> Vec<Stop> {
-        let (mut stops, mut entered) = (Vec::new(), FxHashSet::default());
+        let (mut stops, mut entered) = (Vec::new(), BlockMap::<()>::default());
         let mut enter = |stops: &mut Vec<Stop>, block, hold| {
             if whole.is_live_in(block) && entered.insert(block) {
                 stops.push(Stop {

@@ -12,7 +12,7 @@
 
 use super::climb::{Landing, climb};
 use super::lifetime::{Hold, Lifetime};
-use crate::analysis::{InteriorUses, Lexical, LiveRange};
+use crate::analysis::{InteriorUses, Landmarks, Lexical, LiveRange};
 use crate::ir::{Func, Inst, InstData, Opcode, Ownership, Value};
 use crate::trace::{Cue, Editor, Narrator, Reason, Recorder, Role};
 
@@ -34,16 +34,14 @@ pub fn run(editor: &mut Editor) {
         .filter(|&value| func.ownership(value) == Ownership::Owned)
         .filter(is_destroyed)
         .collect();
-    let has_accesses = func
-        .all_insts()
-        .any(|inst| func.opcode(inst) == Opcode::EndAccess);
+    let accesses = Landmarks::of_accesses(func);
     for value in candidates {
         let (func, trace) = (editor.func(), editor.trace);
         trace.turn_to(Some(value));
         trace.phase("Find the last uses");
         let mut destroys: Vec<_> = func.users_with(value, Opcode::DestroyValue).collect();
         destroys.sort_by_key(|&destroy| func.block_of(destroy));
-        match plan(func, value, &destroys, has_accesses, trace) {
+        match plan(func, value, &destroys, accesses.as_ref(), trace) {
             Ok(landings) => {
                 let is_debugged = !editor.optimizes()
                     && func.users_with(value, Opcode::DebugValue).next().is_some();
@@ -67,25 +65,18 @@ fn plan(
     func: Func,
     value: Value,
     destroys: &[Inst],
-    has_accesses: bool,
+    accesses: Option<&Landmarks>,
     trace: &Recorder,
 ) -> Result<Vec<Landing>, Why> {
     let definition = func.defining_row(value).ok_or(Why::Noncopyable(value))?;
     let users = users_if_eligible(func, value, trace)?;
     let mut lifetime = Lifetime::new(func, definition);
+    let consumes = func.uses(value).filter(|&each| func.ends_lifetime(each));
+    consumes
+        .filter(|each| func.opcode(each.user) != Opcode::DestroyValue)
+        .for_each(|each| lifetime.set_hold(each.user, Hold::Consume(each.user)));
     for &user in &users {
-        let consumes = func
-            .operands(user)
-            .any(|each| func.used_value(each) == value && func.ends_lifetime(each));
-        lifetime.hold(
-            func,
-            user,
-            if consumes {
-                Hold::Consume(user)
-            } else {
-                Hold::Use(user)
-            },
-        );
+        lifetime.hold(func, user, Hold::Use(user));
     }
     // A part of unknown type counts as borrowed, and so can seem to outlast the value.
     if destroys
@@ -94,8 +85,8 @@ fn plan(
     {
         return Err(Why::UsedPastDestroy(value));
     }
-    if has_accesses {
-        lifetime.cover_open_accesses(func, destroys);
+    if let Some(accesses) = accesses {
+        lifetime.cover_open_accesses(func, destroys, accesses);
     }
     let whole = LiveRange::of(&func, definition, func.users(value));
     let landings = Landing::all(func, &lifetime, &whole);

@@ -128,6 +128,7 @@ impl<'v, T: Copy> Flow<'v, T> {
         let Verifier { func, order, .. } = self.verifier;
         let mut entering: SecondaryMap<Block, Option<States>> = SecondaryMap::new();
         let mut breaches: SecondaryMap<Block, Vec<Breach>> = SecondaryMap::new();
+        entering.resize(func.block_capacity());
         let (mut stale, mut stale_count) = (EntitySet::new(), 1);
         entering[order[0]] = Some(States::new(self.cells));
         stale.insert(order[0]);
@@ -140,7 +141,11 @@ impl<'v, T: Copy> Flow<'v, T> {
             }
             stale_count -= 1;
             let mut states = entering[block].clone().expect("a stale block has states");
-            breaches[block] = self.run(block, &mut states);
+            let found = self.run(block, &mut states);
+            // States only widen, so a block that has a breach keeps it.
+            if !found.is_empty() {
+                breaches[block] = found;
+            }
             for next in func.successors(block) {
                 let changed = match &mut entering[next] {
                     Some(known) => known.join(&states),
@@ -155,7 +160,7 @@ impl<'v, T: Copy> Flow<'v, T> {
 
     fn run(&self, block: Block, states: &mut States) -> Vec<Breach> {
         let mut breaches = Vec::new();
-        for row in self.verifier.func.rows(block) {
+        self.verifier.func.rows(block).for_each(|row| {
             for index in self.at(row) {
                 let event = &self.events[index];
                 let state = states.get(event.cell);
@@ -178,7 +183,7 @@ impl<'v, T: Copy> Flow<'v, T> {
                     states.set(event.cell, next);
                 }
             }
-        }
+        });
         breaches
     }
 

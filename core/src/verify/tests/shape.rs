@@ -33,6 +33,17 @@ fn the_graph_has_one_entry_one_return_and_no_critical_edge() {
 }
 
 #[test]
+fn no_value_is_made_from_itself_even_where_nothing_runs() {
+    let body = |source| {
+        format!(
+            "bb0:\n done\nbb1:\n %1 = copy_value %2 : $C\n br bb2\nbb2:\n %2 = copy_value {source} : $C\n unreachable"
+        )
+    };
+    rejects(NOTHING, &body("%1"), "is made from itself");
+    accepts(NOTHING, &body("undef"));
+}
+
+#[test]
 fn counts_agree() {
     rejects(
         "(Int) -> ()",

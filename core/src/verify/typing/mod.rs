@@ -17,7 +17,7 @@ impl Verifier<'_> {
         }
         for inst in func.all_insts() {
             for (operand, data) in func.operands(inst).zip(&func[inst].operands) {
-                if let Some(written) = data.written {
+                if let Some(written) = data.written.filter(|&it| it != func.ty(data.value)) {
                     self.expect(operand, func.types().canonical(written), "it is written as");
                 }
             }
@@ -29,7 +29,11 @@ impl Verifier<'_> {
     /// A name that nothing declares may be an alias of any type, though never of an address.
     fn surely_differ(&self, left: Type, right: Type) -> bool {
         let types = self.func.types();
-        if left == right || left == Type::UNKNOWN || right == Type::UNKNOWN {
+        if left == right {
+            return false;
+        }
+        self.has_doubts.set(true);
+        if left == Type::UNKNOWN || right == Type::UNKNOWN {
             return false;
         }
         types.is_address(left) != types.is_address(right)
@@ -55,8 +59,15 @@ impl Verifier<'_> {
         format!("`${}`", self.func.types().display(ty))
     }
 
+    #[inline]
     fn expect(&self, operand: Use, wanted: Type, because: &str) {
         let value = self.func.used_value(operand);
+        if self.func.ty(value) != wanted {
+            self.report_if_different(operand, value, wanted, because);
+        }
+    }
+
+    fn report_if_different(&self, operand: Use, value: Value, wanted: Type, because: &str) {
         if self.surely_differ(self.func.ty(value), wanted) {
             let (actual, wanted) = (self.type_name(self.func.ty(value)), self.type_name(wanted));
             self.error(format!(

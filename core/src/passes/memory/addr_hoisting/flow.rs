@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 
 use super::reasons::Why;
 use super::storage::Storage;
-use crate::analysis::postorder_from;
+use crate::analysis::{Landmarks, Places, postorder_from};
 use crate::ir::{Block, Func, Inst, Opcode, Row, Value};
 use crate::passes::values::lifetime::Hold;
 use crate::trace::{Cue, Recorder, Role, Stretch};
@@ -45,8 +45,35 @@ pub struct Flow {
     closed: FxHashSet<Value>,
 }
 
+fn is_marker(func: Func, inst: Inst) -> bool {
+    matches!(func.opcode(inst), Opcode::BeginAccess | Opcode::EndAccess)
+}
+
+/// What can matter to a destroy on its way up, whichever variable it is of.
+pub fn landmarks(func: Func) -> Landmarks {
+    Landmarks::new(func, |func, inst| {
+        is_marker(func, inst) || func.may_be_barrier(inst)
+    })
+}
+
+/// All that can matter to the destroys of one variable.
+struct Route<'a> {
+    storage: &'a Storage,
+    own: Places,
+    landmarks: &'a Landmarks,
+}
+
+impl Route<'_> {
+    /// The lowest of those that is no lower than `inst`, in its block.
+    fn next_from(&self, func: Func, inst: Option<Inst>) -> Option<Inst> {
+        let own = self.own.upwards(func, inst?).next();
+        let landmark = self.landmarks.upwards(func, inst?).next();
+        std::cmp::max_by_key(own, landmark, |each| each.map(|inst| func.rank(inst)))
+    }
+}
+
 impl Leg {
-    fn scan(func: Func, storage: &Storage, origin: Inst, from_below: Option<Block>) -> Leg {
+    fn scan(func: Func, route: &Route, origin: Inst, from_below: Option<Block>) -> Leg {
         let mut leg = Leg {
             block: from_below.unwrap_or_else(|| func.block_of(origin)),
             origin,
@@ -56,13 +83,15 @@ impl Leg {
             is_taken: true,
         };
         let lowest = from_below.map_or(func.previous(origin), |block| func.last(block));
-        for inst in std::iter::successors(lowest, |&inst| func.previous(inst)) {
+        let (storage, above) = (route.storage, |&inst: &Inst| {
+            route.next_from(func, func.previous(inst))
+        });
+        for inst in std::iter::successors(route.next_from(func, lowest), above) {
             leg.stop = storage.hold_at(func, inst).map(|hold| (inst, hold));
             if leg.stop.is_some() {
                 break;
             }
-            let is_marker = matches!(func.opcode(inst), Opcode::BeginAccess | Opcode::EndAccess);
-            if is_marker || storage.debug_values.contains(&inst) {
+            if is_marker(func, inst) || storage.debug_values.contains(&inst) {
                 leg.passed.push(inst);
             }
         }
@@ -81,8 +110,14 @@ impl Leg {
 }
 
 impl Flow {
-    pub fn of(func: Func, storage: &Storage) -> Flow {
-        let from_destroy = |&destroy| Leg::scan(func, storage, destroy, None);
+    pub fn of(func: Func, storage: &Storage, landmarks: &Landmarks) -> Flow {
+        let own = storage.users.iter().chain(&storage.debug_values).copied();
+        let route = Route {
+            storage,
+            own: Places::of(func, own.chain(func.defining_inst(storage.root))),
+            landmarks,
+        };
+        let from_destroy = |&destroy| Leg::scan(func, &route, destroy, None);
         let mut flow = Flow {
             legs: storage.destroys.iter().map(from_destroy).collect(),
             from_below: FxHashMap::default(),
@@ -94,8 +129,7 @@ impl Flow {
             let (block, origin, goes_on) = (leg.block, leg.origin, leg.stop.is_none());
             for above in func.predecessors(block).filter(|_| goes_on) {
                 flow.from_below.entry(above).or_insert_with(|| {
-                    flow.legs
-                        .push(Leg::scan(func, storage, origin, Some(above)));
+                    flow.legs.push(Leg::scan(func, &route, origin, Some(above)));
                     LegId::new(flow.legs.len() - 1)
                 });
             }

@@ -19,6 +19,9 @@ mod storage;
 #[cfg(test)]
 mod tests;
 
+use std::cell::OnceCell;
+
+use crate::analysis::Landmarks;
 use crate::ir::{Flag, Func, Opcode, Value};
 use crate::passes::values::lifetime::Hold;
 use crate::settings::Rules;
@@ -31,8 +34,9 @@ use storage::Storage;
 
 pub fn run(editor: &mut Editor) {
     if editor.func().function.has_ownership {
+        let landmarks = OnceCell::new();
         for root in roots(editor.func()) {
-            hoist(editor, root);
+            hoist(editor, root, &landmarks);
         }
     }
 }
@@ -76,7 +80,7 @@ fn exemption(func: Func, root: Value, rules: Rules) -> Option<Exemption> {
     }
 }
 
-fn hoist(editor: &mut Editor, root: Value) {
+fn hoist(editor: &mut Editor, root: Value, landmarks: &OnceCell<Landmarks>) {
     let (func, trace) = (editor.func(), editor.trace);
     let exemption = exemption(func, root, editor.rules());
     let storage = Storage::of(func, root, exemption.is_none(), !editor.optimizes());
@@ -92,7 +96,11 @@ fn hoist(editor: &mut Editor, root: Value) {
             .inspect(|&inst| trace.mark(inst, Role::Obstacle));
         return editor.step(Why::Refused(root, refusal));
     }
-    let flow = Flow::of(func, &storage);
+    let flow = Flow::of(
+        func,
+        &storage,
+        landmarks.get_or_init(|| flow::landmarks(func)),
+    );
     let plan = Plan::of(func, &storage, &flow);
     if flow.crosses_blocks() || !plan.climbers.is_empty() {
         editor.step(Why::Surveyed(&storage, exemption));

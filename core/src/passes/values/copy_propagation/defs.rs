@@ -133,7 +133,8 @@ fn adjacent_reborrows(func: Func, root: Value) -> SmallVec<[Value; 1]> {
 impl Traversal<'_> {
     /// Gives whether the def is new.
     fn push(&mut self, value: Value, kind: DefKind) -> bool {
-        let is_new = self.seen.insert(value);
+        // Only phis can be met twice.
+        let is_new = matches!(kind, DefKind::Root | DefKind::Copy) || self.seen.insert(value);
         if is_new {
             self.family.defs.push(Def { value, kind });
             self.worklist.push(Def { value, kind });
@@ -153,9 +154,10 @@ impl Traversal<'_> {
     fn need(&mut self, user: Inst, consumes: bool) {
         let (func, lifetime) = (self.func, &mut self.family.lifetime);
         let mut grown: SmallVec<[Block; 4]> = SmallVec::new();
-        lifetime.needed.extend_noting(&func, user, |block| {
-            grown.extend(self.trace.is_narrating().then_some(block))
-        });
+        match self.trace.is_narrating() {
+            true => (lifetime.needed).extend_noting(&func, user, |block| grown.push(block)),
+            false => lifetime.needed.extend_to(&func, user),
+        }
         // An instruction that also reads the value cannot be its final consume, but a branch reads nothing.
         let was_consume = lifetime
             .hold_at(user)

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::ir::{InstData, Opcode, Value, find_enclosing};
+use crate::ir::{Handovers, InstData, Opcode, Value, find_enclosing};
 use crate::trace::{Editor, Narrator, Reason, Role};
 
 /// A branch that now passes a copy leaves the original as what keeps a reborrow alive, and a
@@ -13,7 +13,8 @@ pub fn update(editor: &mut Editor) {
     let phis: Vec<_> = arguments
         .filter(|&phi| func.borrowed_from(phi).is_some())
         .collect();
-    let enclosing = find_enclosing(func, &phis);
+    let enclosing = find_enclosing(func, &phis, &mut Handovers::default());
+    let mut leading = FxHashSet::default();
     editor.trace.phase("Update borrowed-from");
     for phi in phis {
         let func = editor.func();
@@ -40,8 +41,14 @@ pub fn update(editor: &mut Editor) {
             editor.step(Update::Lists { phi, outer });
         }
         let func = editor.func();
-        let mut above = std::iter::successors(func.previous(inst), |&each| func.previous(each));
-        if above.any(|each| func.opcode(each) != Opcode::Borrowed) {
+        let upwards = std::iter::successors(Some(inst), |&each| func.previous(each));
+        let run: Vec<_> = upwards
+            .take_while(|each| !leading.contains(each) && func.opcode(*each) == Opcode::Borrowed)
+            .collect();
+        let above = run.last().and_then(|&top| func.previous(top));
+        if above.is_none_or(|above| leading.contains(&above)) {
+            leading.extend(run);
+        } else {
             editor.move_to(inst, func.start_of(func.block_of(inst)));
             editor.trace.turn_to(Some(phi));
             editor.trace.mark(inst, Role::Subject);

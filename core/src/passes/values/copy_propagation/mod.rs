@@ -29,10 +29,11 @@ mod shrink;
 #[cfg(test)]
 mod tests;
 
+use cranelift_entity::EntitySet;
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use crate::analysis::{DeadEnds, Dominators, Lexical};
+use crate::analysis::{DeadEnds, Dominators, Landmarks, Lexical};
 use crate::ir::{Func, Inst, Opcode, Ownership, Value};
 use crate::trace::Editor;
 
@@ -101,7 +102,11 @@ struct Propagation<'p, 'e> {
 struct Shape {
     dead_ends: DeadEnds,
     has_dead_ends: bool,
-    has_accesses: bool,
+    /// `None` if the function has no access.
+    accesses: Option<Landmarks>,
+    barriers: Landmarks,
+    /// What is not slight.
+    weighty: Landmarks,
     dominators: std::cell::OnceCell<Dominators>,
 }
 
@@ -112,12 +117,9 @@ impl<'p, 'e> Propagation<'p, 'e> {
         let shape = Shape {
             has_dead_ends: func.blocks().any(|block| dead_ends.contains(block)),
             dead_ends,
-            has_accesses: insts.iter().any(|&inst| {
-                matches!(
-                    func.opcode(inst),
-                    Opcode::EndAccess | Opcode::EndUnpairedAccess
-                )
-            }),
+            accesses: Landmarks::of_accesses(func),
+            barriers: Landmarks::new(func, |func, inst| func.may_be_barrier(inst)),
+            weighty: Landmarks::new(func, |func, inst| !is_slight(func.opcode(inst))),
             dominators: Default::default(),
         };
         let mut pass = Propagation {
@@ -129,21 +131,28 @@ impl<'p, 'e> Propagation<'p, 'e> {
             narrated: Default::default(),
             settled: Default::default(),
         };
+        let mut followed = EntitySet::new();
         for &inst in insts {
             let data = &pass.editor.func().body()[inst];
-            match data.opcode {
-                Opcode::CopyValue => pass.queue(data.results[0]),
-                Opcode::DestroyValue => pass.queue(data.operand(0)),
-                _ => {}
-            }
+            let value = match data.opcode {
+                Opcode::CopyValue => data.results[0],
+                Opcode::DestroyValue => data.operand(0),
+                _ => continue,
+            };
+            pass.queue_while(value, &mut |value| followed.insert(value));
         }
         pass
     }
 
     /// Gives a turn to the value that `value` is a copy of.
-    fn queue(&mut self, mut value: Value) {
+    fn queue(&mut self, value: Value) {
+        self.queue_while(value, &mut |_| true);
+    }
+
+    /// Goes up a chain of copies only as far as `is_new` holds.
+    fn queue_while(&mut self, mut value: Value, is_new: &mut dyn FnMut(Value) -> bool) {
         let func = self.editor.func();
-        if func.ownership(value) != Ownership::Owned {
+        if func.ownership(value) != Ownership::Owned || !is_new(value) {
             return;
         }
         while let Some(source) = copied_from(func, value) {
@@ -157,6 +166,9 @@ impl<'p, 'e> Propagation<'p, 'e> {
             // Where a lexical root cannot be looked at, Swift still gives its copies a turn.
             if func.lexical(source) != Lexical::No {
                 self.owned_roots.insert(value);
+            }
+            if !is_new(source) {
+                return;
             }
             value = source;
         }

@@ -2,10 +2,10 @@
 
 use rustc_hash::FxHashSet;
 
+use super::Propagation;
 use super::defs::{DefKind, Family, Obstacle, discover};
 use super::settled::Settled;
-use super::{Propagation, is_slight};
-use crate::analysis::{Lexical, LiveRange};
+use crate::analysis::{Landmarks, Lexical, LiveRange, Places};
 use crate::ir::{Flag, Func, Inst, Ownership, Row, Stage, Value};
 use crate::passes::values::climb::{Landing, LandingKind, place};
 use crate::passes::values::lifetime::{Hold, Stop};
@@ -35,6 +35,7 @@ impl Propagation<'_, '_> {
         {
             return true;
         }
+        self.shape.weighty.catch_up(func);
         // Only with the plan in hand is it known whether the traversal is worth watching.
         let outcome = self.plan(root, &Recorder::default());
         let changes = outcome
@@ -139,13 +140,13 @@ impl Propagation<'_, '_> {
             FxHashSet::default()
         };
         if respects_barriers {
-            let barriers = family.reach_barriers(func);
+            let barriers = family.reach_barriers(func, &self.shape.barriers);
             grew(&family, &barriers);
         } else if trace.is_narrating() {
             self.narrate_passed_barrier(&family, trace);
         }
-        if self.shape.has_accesses {
-            let accesses = family.lifetime.cover_open_accesses(func, &family.destroys);
+        if let Some(accesses) = &self.shape.accesses {
+            let accesses = (family.lifetime).cover_open_accesses(func, &family.destroys, accesses);
             grew(&family, &accesses);
         }
         let mut whole = family.lifetime.needed.clone();
@@ -163,12 +164,16 @@ impl Propagation<'_, '_> {
             finals: FxHashSet::default(),
             family,
         };
-        let destroys: FxHashSet<_> = plan.family.destroys.iter().copied().collect();
+        let destroys = Places::of(func, plan.family.destroys.iter().copied());
         let mut lasting = None;
         for stop in plan.family.lifetime.stops(func, &whole) {
             let next = func.after(stop.below).before;
-            let (below, kind) = match (stop.hold, kept_destroy(func, stop, &destroys)) {
-                (Hold::Consume(end), _) | (_, Some(end)) => {
+            let end = match stop.hold {
+                Hold::Consume(end) => Some(end),
+                _ => kept_destroy(func, stop, &destroys, &self.shape.weighty),
+            };
+            let (below, kind) = match end {
+                Some(end) => {
                     plan.finals.insert(end);
                     (Row::Inst(end), LandingKind::Absorbs)
                 }
@@ -204,10 +209,13 @@ impl Propagation<'_, '_> {
     fn narrate_passed_barrier(&self, family: &Family, trace: &Recorder) {
         let func = self.editor.func();
         let mut passed = None;
-        family.lifetime.walk_tail(func, &family.destroys, |inst| {
-            passed = passed.or(func.deinit_barrier(inst).map(|_| inst));
-            passed.is_none()
-        });
+        let barriers = Some(&self.shape.barriers);
+        family
+            .lifetime
+            .walk_tail(func, &family.destroys, barriers, &mut |inst| {
+                passed = passed.or(func.deinit_barrier(inst).map(|_| inst));
+                passed.is_none()
+            });
         if let Some(barrier) = passed {
             trace.mark(barrier, Role::Use);
             trace.step(
@@ -223,19 +231,18 @@ impl Propagation<'_, '_> {
 
 /// A destroy that only slight instructions part from a stop stays where it is: two values would
 /// otherwise trade places each time that the pass runs.
-fn kept_destroy(func: Func, stop: Stop, destroys: &FxHashSet<Inst>) -> Option<Inst> {
+fn kept_destroy(func: Func, stop: Stop, destroys: &Places, weighty: &Landmarks) -> Option<Inst> {
     let from = match stop.below {
         Row::Inst(inst) => inst,
         Row::Label(block) => func.first(block)?,
     };
-    if destroys.contains(&from) {
+    if destroys.upwards(func, from).next() == Some(from) {
         return Some(from);
     }
-    let following = std::iter::successors(func.next(from), |&inst| func.next(inst));
-    following
-        .take_while(|&inst| is_slight(func.opcode(inst)))
-        .filter(|inst| destroys.contains(inst))
-        .last()
+    let lowest = destroys
+        .upwards(func, weighty.next_below(func, from)?)
+        .next();
+    lowest.filter(|&destroy| func.precedes(from, destroy))
 }
 
 impl Plan {

@@ -5,7 +5,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::defs::Family;
 use super::scopes::scope_ends;
-use crate::analysis::LiveRange;
+use crate::analysis::{Landmarks, LiveRange};
 use crate::ir::{Block, Func, Inst, OperandOwnership, Row};
 use crate::passes::values::lifetime::{Hold, Lifetime};
 
@@ -53,13 +53,14 @@ impl Family {
         }
     }
 
-    pub fn reach_barriers(&mut self, func: Func) -> Vec<Inst> {
+    pub fn reach_barriers(&mut self, func: Func, barriers: &Landmarks) -> Vec<Inst> {
         let mut starts = self.destroys.clone();
         starts.extend(self.latches_searched_by_swift(func));
-        self.lifetime.hold_at_first(func, &starts, |inst| {
-            func.deinit_barrier(inst)
-                .map(|cause| Hold::Barrier(inst, cause))
-        })
+        self.lifetime
+            .hold_at_first(func, &starts, Some(barriers), |inst| {
+                func.deinit_barrier(inst)
+                    .map(|cause| Hold::Barrier(inst, cause))
+            })
     }
 
     /// Where Swift's search for barriers gets through a loop header that defines the root as a phi,
@@ -83,7 +84,7 @@ impl Family {
             .first(header)
             .is_some_and(|first| self.destroys.contains(&first));
         if !branches.is_empty() {
-            Lifetime::new(func, definition).walk_tail(func, &self.destroys, |inst| {
+            Lifetime::new(func, definition).walk_tail(func, &self.destroys, None, &mut |inst| {
                 let passes = func.deinit_barrier(inst).is_none();
                 gets_through |= passes && func.first(header) == Some(inst);
                 passes

@@ -83,17 +83,17 @@ impl Propagation<'_, '_> {
         for last in whole.exits(&func).filter_map(|(from, _)| func.last(from)) {
             lifetime.hold(func, last, Hold::OtherBranch(last));
         }
-        lifetime.hold_at_first(func, &ends, |inst| match users.contains(&inst) {
+        lifetime.hold_at_first(func, &ends, None, |inst| match users.contains(&inst) {
             true => Some(Hold::Use(inst)),
             false => func
                 .deinit_barrier(inst)
                 .map(|cause| Hold::Barrier(inst, cause)),
         });
-        if self.shape.has_accesses {
-            lifetime.cover_open_accesses(func, &ends);
+        if let Some(accesses) = &self.shape.accesses {
+            lifetime.cover_open_accesses(func, &ends, accesses);
         }
         let mut copies = Vec::new();
-        lifetime.walk_tail(func, &ends, |inst| {
+        lifetime.walk_tail(func, &ends, None, &mut |inst| {
             copies.extend(
                 (func.opcode(inst) == Opcode::CopyValue
                     && is_or_copies(func, func[inst].operand(0), borrowed))

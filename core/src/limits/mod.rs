@@ -18,7 +18,7 @@ pub const TRACE_STEPS: usize = 100_000;
 /// Instructions of a function that is inlined. Swift stops at the same size.
 pub const INLINED_CALLEE: usize = 20_000;
 
-/// Instructions that inlining may grow a module to.
+/// Instructions that inlining may add to a module.
 pub const INLINED_MODULE: usize = 500_000;
 
 /// Problems explained for one function. Each may take a search of the whole function.
@@ -26,3 +26,6 @@ pub const VERIFIER_PROBLEMS: usize = 100;
 
 /// The longest lesson, in bytes of Markdown.
 pub const LESSON_BYTES: usize = 256 * 1024;
+
+#[cfg(test)]
+mod tests;
