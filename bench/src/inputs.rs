@@ -147,14 +147,3 @@ fn function(index: usize, blocks: &[Block]) -> String {
     }
     text + "}\n\n"
 }
-
-/// A compiler log that prints each function of such a module after a pass.
-pub fn log(functions: usize, blocks_each: usize) -> String {
-    let header =
-        |number| format!("  *** SIL function after  #{number}, stage Early, pass 0: DCE (dce)\n");
-    module(functions, blocks_each)
-        .skip(1)
-        .enumerate()
-        .map(|(number, body)| header(number) + &body)
-        .collect()
-}

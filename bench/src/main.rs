@@ -24,6 +24,9 @@ struct Options {
     /// The sizes of the layout row's graphs
     #[arg(long, value_delimiter = ',', default_value = "100,1000,5000")]
     blocks: Vec<usize>,
+    /// Only the scaling row's shapes whose names hold one of these words
+    #[arg(long, value_delimiter = ',')]
+    shapes: Vec<String>,
     /// How many samples each median is taken from
     #[arg(long, default_value_t = 7, value_parser = clap::value_parser!(u16).range(1..))]
     runs: u16,
