@@ -6,7 +6,9 @@ const MIN_ZOOM: f64 = 0.002;
 const MAX_ZOOM: f64 = 4.0;
 /// A graph opens within these zooms, even if it then does not fit.
 const READABLE_ZOOM: (f64, f64) = (0.7, 1.5);
-/// The share of a pane's width or height that a graph may fill.
+/// Screen pixels kept clear around a graph that is enlarged, for the tags that reach past it.
+const MARGIN: f64 = 20.0;
+/// The share of a pane's width or height that a graph may fill when it must shrink.
 const FILL: f64 = 0.96;
 
 /// The point of the graph in the middle of the pane, and screen pixels for each of the graph's.
@@ -67,7 +69,10 @@ pub struct Viewport {
 impl Viewport {
     /// Shows all of `graph`.
     pub fn fitting(width: f64, height: f64, graph: Rect) -> Viewport {
-        let fit = |screen: f64, length: i32| FILL * screen / f64::from(length.max(1));
+        let fit = |screen: f64, length: i32| {
+            let length = f64::from(length.max(1));
+            ((screen - 2.0 * MARGIN) / length).max((FILL * screen / length).min(1.0))
+        };
         let zoom = fit(width, graph.width)
             .min(fit(height, graph.height))
             .clamp(MIN_ZOOM, READABLE_ZOOM.1);

@@ -15,7 +15,7 @@ const BASELINE: &str = "14.5";
 /// Of the small type in tags and notes.
 const TAG_CHAR_WIDTH: f64 = 6.6;
 /// How far a tag may reach past the graph and still be in view.
-const TAG_OVERHANG: i32 = 5;
+const TAG_OVERHANG: i32 = 12;
 
 #[derive(PartialEq, Properties)]
 struct LineProps {
