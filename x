@@ -8,6 +8,7 @@ usage() {
 usage: ./x COMMAND
   serve [--dev] [TRUNK OPTIONS]   open the playground, and rebuild it as files change
   build [--dev] [TRUNK OPTIONS]   write the static site to dist/
+  archive                         build the site, and pack it into ossa-lab.tar.gz
   test                            run every test: Rust, then the browser
   browser [PLAYWRIGHT OPTIONS]    run the browser tests on the site in dist/
   firefox                         run the main flow in Firefox, on the site in dist/
@@ -107,6 +108,14 @@ run_trunk() {
   trunk "$command" "${profile[@]}" "$@"
 }
 
+archive() {
+  local folder
+  folder=$(mktemp -d)
+  run_trunk build --dist "$folder/ossa-lab"
+  tar -czf ossa-lab.tar.gz -C "$folder" ossa-lab
+  rm -r "$folder"
+}
+
 browser_tests() {
   need_node_modules
   need_chromium
@@ -128,6 +137,7 @@ lint() {
   have shellcheck || conda_install shellcheck || system_install shellcheck shellcheck
   say "Linting Rust"
   cargo fmt --all --check
+  cargo fmt --check --manifest-path fuzz/Cargo.toml
   cargo clippy --workspace --all-targets --locked -- -D warnings
   cargo clippy --package ossa-web --target $wasm --locked -- -D warnings
   say "Linting TypeScript and shell"
@@ -139,8 +149,9 @@ lint() {
 command=${1:-}
 shift || true
 case $command in
-  serve) run_trunk serve "$@" --open ;;
+  serve) run_trunk serve "$@" ;;
   build) run_trunk build "$@" ;;
+  archive) archive ;;
   test) all_tests ;;
   browser) browser_tests "$@" ;;
   firefox) need_firefox; browser_tests firefox ;;

@@ -149,7 +149,7 @@ export const test = base.extend<{ lab: Lab }, { site: string }>({
     // oxlint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern.
     async ({}, use) => {
       const { server, site } = await serve(SITE);
-      await use(site);
+      await use(process.env.OSSA_ADDRESS ?? site);
       server.close();
     },
     { scope: "worker" },

@@ -93,7 +93,7 @@ pub struct PlaygroundExportsProps {
 #[component]
 pub fn PlaygroundExports(PlaygroundExportsProps { on_close }: &PlaygroundExportsProps) -> Html {
     let lab = use_lab();
-    let client = use_memo((), |()| Client::tools());
+    let client = use_memo((), |()| Client::new(false));
     let wanted = use_state(|| None);
     let (kind, asker, receiver, close) = (*wanted, lab.clone(), lab.clone(), on_close.clone());
     use_request(

@@ -49,7 +49,7 @@ enum Reading {
 #[component]
 fn Opening(SourceProps { source }: &SourceProps) -> Html {
     let lab = use_lab();
-    let client = (*use_memo((), |()| Client::tools())).clone();
+    let client = (*use_memo((), |()| Client::new(false))).clone();
     let reading = use_state(|| Reading::At(0));
     let offset = if let Reading::At(offset) = *reading {
         Some(offset)

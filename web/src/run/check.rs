@@ -7,7 +7,7 @@ use yew::prelude::*;
 use super::requests::Check;
 use super::{Steering, Subject, subject};
 use crate::Shared;
-use crate::shell::{use_lab, use_tools};
+use crate::shell::{use_lab, use_own_worker};
 use crate::state::{Action, LaneAction};
 use crate::widgets::{icon, icons, sentence};
 use crate::worker::{Client, Packed, use_request};
@@ -41,7 +41,7 @@ pub struct CheckerProps {
 pub fn Checker(props: &CheckerProps) -> Html {
     let on_ready = props.on_ready.clone();
     let lab = use_lab();
-    let client = use_tools(&lab);
+    let client = use_own_worker(&lab);
     use_effect_with(client, move |client| {
         on_ready.emit(Some(client.clone()));
         move || on_ready.emit(None)

@@ -22,7 +22,7 @@ pub use check::{Badge, Checker};
 
 use crate::Shared;
 use crate::replay::Frame;
-use crate::shell::{Lab, use_lab, use_tools};
+use crate::shell::{Lab, use_lab, use_own_worker};
 use crate::state::{Action, LaneAction};
 use crate::widgets::sentence;
 use crate::worker::{Client, Packed, use_request};
@@ -192,7 +192,7 @@ pub struct RunPanelProps {
 #[component]
 pub fn RunPanel(props: &RunPanelProps) -> Html {
     let (lab, lane) = (use_lab(), props.lane);
-    let client = use_tools(&lab);
+    let client = use_own_worker(&lab);
     let steering = Steering::of(&lab, lane);
     let subject = subject(&lab, lane, None);
     let picks = steering.run.picks.clone();

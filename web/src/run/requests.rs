@@ -1,4 +1,4 @@
-//! The Run view's questions, which the tools worker answers.
+//! The Run view's questions, which the worker answers.
 
 use ossa::view::running::{self, CheckView, MomentQuery, MomentView, Pairing, RunQuery, RunView};
 use serde::{Deserialize, Serialize};

@@ -271,11 +271,11 @@ where
     );
 }
 
-/// A tools worker of the calling component's own, whose `Session::workspace` holds the editor's text
+/// A worker of the calling component's own, whose `Session::workspace` holds the editor's text
 /// by the time it gets any request that the component makes after this hook.
 #[hook]
-pub fn use_tools(lab: &Lab) -> Client {
-    let client = (*use_memo((), |()| Client::tools())).clone();
+pub fn use_own_worker(lab: &Lab) -> Client {
+    let client = (*use_memo((), |()| Client::new(false))).clone();
     use_source(&client, &lab.state, drop);
     client
 }
