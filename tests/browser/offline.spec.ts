@@ -23,6 +23,12 @@ async function untilStored(page: Page, builds: number): Promise<void> {
   await expect.poll(() => page.evaluate(storedBuilds), { timeout: 60_000 }).toBe(builds);
 }
 
+async function checkAnExercise(lab: Lab): Promise<void> {
+  await lab.open("#lesson=owned&part=used-too-late");
+  await lab.press("Check");
+  await expect(lab.page.locator(".feedback")).toContainText("Not yet.");
+}
+
 /** Makes a copy of the site into a later build, whose stylesheet has another name and one more rule. */
 function update(folder: string): void {
   const old = readdirSync(folder).find((file) => file.endsWith(".css")) ?? "";
@@ -42,6 +48,7 @@ test("after one visit the site works with no network, and takes up an update who
   await untilStored(page, 1);
   await stop(server);
   await page.goto("about:blank");
+  await checkAnExercise(lab);
   await lab.open("#example=needless-copies");
   await expect(lab.before.locator(".row.removed").first()).toContainText("copy_value");
 
@@ -68,5 +75,6 @@ test("the single file works from disk, with nothing beside it", async ({ page },
   await page.reload();
   await expect(lab.narration).toHaveText(sentence);
   await expect(page.locator(".graph").first()).toHaveCSS("font-size", "13px");
+  await checkAnExercise(lab);
   expect(lab.complaints).toEqual([]);
 });

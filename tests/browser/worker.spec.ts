@@ -44,8 +44,11 @@ test("the first example plays before the worker arrives, and an edit made meanwh
   await lab.editor.focus();
   await lab.page.keyboard.press("ControlOrMeta+a");
   await lab.page.keyboard.insertText("sil @other : $@convention(thin) () -> () {\nbb7:\n  unreachable\n}\n");
+  const notice = (): Promise<string> => lab.page.locator(".lane").evaluate((lane) => getComputedStyle(lane, "::after").visibility);
+  await expect.poll(notice).toBe("visible");
   release();
   await expect(lab.block(lab.after, "bb7")).toBeVisible();
+  expect(await notice()).toBe("hidden");
 });
 
 test("a worker that starts after the first example is shown knows its text", async ({ lab }) => {

@@ -6,6 +6,7 @@ use yew::prelude::*;
 
 use super::Lab;
 use crate::graph::use_verb;
+use crate::lesson::with_terms;
 use crate::replay::Frame;
 use crate::state::{Action, Inspection, LaneAction, PlayerAction};
 use crate::widgets::{counted, icon_button, icons, ownership_class, sentence};
@@ -72,7 +73,7 @@ fn draw(
                 <code class="sil-type" title={value.ty.clone()}>{value.ty.clone()}</code>
                 {icon_button("Clear the selection", icons::CLOSE, on_clear)}
             </div>
-            <p>{sentence(&value.why_ownership)}{" "}{sentence(&value.why_lexical)}</p>
+            <p>{with_terms(&value.why_ownership)}{" "}{with_terms(&value.why_lexical)}</p>
             if let Some((lab, callee)) = lab.zip(value.callee.as_ref()) { {callee_button(lab, callee)} }
             <h3>{format!("Its definition and {}", counted(value.uses.len(), "use"))}</h3>
             <ul>

@@ -81,6 +81,7 @@ pub fn LaneView(&LaneProps { index }: &LaneProps) -> Html {
         (0..passes.len())
             .map(move |stage| html!(<Badge lane={index} {stage} checker={Client::clone(checker)}/>))
     });
+    let is_busy = lane.waiting && state.failure.is_none();
     let set_checker = checker.setter();
     // An open question is about one step, so the keys must not leave it.
     let on_play = match state.venue.asking() {
@@ -88,7 +89,7 @@ pub fn LaneView(&LaneProps { index }: &LaneProps) -> Html {
         None => on_action.reform(LaneAction::Play),
     };
     html! {
-        <div class={classes!("lane", state.is_stale().then_some("stale"))} aria-busy={(lane.waiting && state.failure.is_none()).to_string()}>
+        <div class={classes!("lane", state.is_stale().then_some("stale"), (is_busy && lane.player.is_some()).then_some("outdated"))} aria-busy={is_busy.to_string()}>
             <PipelineBar settings={lane.pipeline.settings.clone()} stage={lane.pipeline.stage} catalog={&state.catalog}
                 changed_by={changed_by.unwrap_or_default()} on_action={&on_action} badges={badges.collect::<Vec<_>>()}>
                 <ViewSwitch lane={index}/>
@@ -121,6 +122,7 @@ pub fn LaneView(&LaneProps { index }: &LaneProps) -> Html {
 
 fn empty(state: &State, waiting: bool) -> Html {
     let (title, advice) = match (waiting, state.is_stale()) {
+        (true, _) if state.catalog.is_none() => ("Loading the optimizer…", ""),
         (true, _) => ("Reading…", ""),
         (false, true) => (
             "This text cannot be read yet",
