@@ -29,6 +29,37 @@ const VIEWS: Record<string, [string, (lab: Lab) => Promise<unknown>]> = {
   ],
   "presenter mode": ["#example=destroy-climbs&present", (lab) => lab.settled()],
   "an embed": ["#example=destroy-climbs&embed=ask", (lab) => lab.settled()],
+  "a wrong landing with its hint": [
+    "#lesson=liveness&part=two-paths",
+    async (lab) => {
+      await lab.page.locator(".gap rect").first().click();
+      await lab.press("Hint");
+      await lab.press("Check");
+      await lab.page.locator(".feedback").waitFor();
+    },
+  ],
+  "a counterexample": [
+    "#lesson=lexical&part=escape-the-trap",
+    async (lab) => {
+      await lab.press("Check");
+      await lab.page.locator(".two-runs").waitFor();
+    },
+  ],
+  "a worklist question": ["#lesson=copy-propagation&part=the-worklist", (lab) => lab.press("%a")],
+  "a presented lesson with a closure and its clone": [
+    "#lesson=boxes&part=capture-the-value-instead&present",
+    async (lab) => {
+      await expect(lab.page.locator(".position")).toHaveText(/^0 /);
+      await lab.press("Go to the result");
+    },
+  ],
+  "a term's definition": [
+    "#lesson=owned",
+    async ({ page }) => {
+      await page.locator("a.term").first().click();
+      await page.getByRole("dialog").waitFor();
+    },
+  ],
   ...Object.fromEntries(
     ["all", "owned&part=consumed-twice", "glossary", "write"].map((name) => [
       `the course at ${name}`,
@@ -36,7 +67,7 @@ const VIEWS: Record<string, [string, (lab: Lab) => Promise<unknown>]> = {
     ]),
   ),
   ...Object.fromEntries(
-    ["Examples", "Add pass", "Search the module", "Drafts", "Export", "Keys and help"].map((name) => [`the dialog of ${name}`, ["#example=destroy-climbs", (lab: Lab) => lab.press(name)]]),
+    ["Examples", "Add pass", "Search the module", "Drafts", "Export", "Keys and help", "Share as an embed or a QR code"].map((name) => [`the dialog of ${name}`, ["#example=destroy-climbs", (lab: Lab) => lab.press(name)]]),
   ),
 };
 

@@ -14,6 +14,10 @@ function parts(name: string): string[] {
   return markdown(name).split("\n## ").slice(1);
 }
 
+function usedTooLate(): string {
+  return parts("owned").find((part) => part.startsWith("Used too late")) ?? "";
+}
+
 /** The starter or the solution in a part's `sil` block. */
 function program(part: string, dropped: "+" | "-"): string {
   const lines = part.split("```sil\n")[1]?.split("```")[0]?.split("\n") ?? [];
@@ -79,9 +83,9 @@ for (const name of NAMES) {
 
 test("deleting the work gets a counterexample, and edits and hints outlast a reload without making drafts", async ({ lab, page }) => {
   await lab.open("#lesson=owned&part=used-too-late");
-  await lab.paste(`// mine\n${program(parts("owned")[3] ?? "", "+").replace(/ *apply %show.*\n/, "")}`);
+  await lab.paste(`// mine\n${program(usedTooLate(), "+").replace(/ *apply %show.*\n/, "")}`);
   await check(lab, "does not do what it should");
-  await expect(page.locator(".two-runs .parting").first()).toContainText("call show");
+  await expect(page.locator(".two-runs .parting li").first()).toContainText("call show");
   await lab.press("Hint");
   await page.reload();
   await expect(lab.editor).toContainText("// mine");
@@ -162,10 +166,39 @@ test("a worklist question holds its step, and the pass goes on from there", asyn
 
 test("a verdict of correct does not outlast the text that earned it", async ({ lab }) => {
   await lab.open("#lesson=owned&part=used-too-late");
-  await lab.paste(program(parts("owned")[3] ?? "", "-"));
+  await lab.paste(program(usedTooLate(), "-"));
   await check(lab, "Correct.");
   await lab.prepend("broken ");
   await expect(feedback(lab)).toHaveCount(0);
+});
+
+test("a counterexample says what it supposes, and what the two runs share only once", async ({ lab, page }) => {
+  await lab.open("#lesson=ssa&part=a-loop-that-never-moves-on");
+  await check(lab, "suppose the result of isBig is true");
+  await expect(page.locator(".two-runs").getByText("call half")).toHaveCount(1);
+});
+
+test("on a phone the graph stands between the question and Check, and the next part starts at its top", async ({ lab, page }) => {
+  await page.setViewportSize({ width: 390, height: 800 });
+  await lab.open("#lesson=liveness&part=two-paths");
+  await arrive(lab, "Two paths");
+  const inOrder = [page.locator(".prompt"), lab.before, page.getByRole("button", { name: "Check" })];
+  const tops = await Promise.all(inOrder.map(async (each) => (await each.boundingBox())?.y ?? 0));
+  expect(tops).toEqual(tops.toSorted((a, b) => a - b));
+  await page.getByRole("link", { name: "Next", exact: true }).click();
+  await expect(page.getByRole("heading", { name: "Around a loop" })).toBeInViewport();
+});
+
+test("the writer's preview follows the caret, even into a heading that is being typed", async ({ lab, page }) => {
+  await lab.open("#lesson=write");
+  const source = page.getByLabel("Lesson in Markdown");
+  await source.focus();
+  await source.evaluate((area: HTMLTextAreaElement) => void (area.selectionStart = area.selectionEnd = area.value.indexOf("## A repair")));
+  await page.keyboard.press("End");
+  await arrive(lab, "A repair");
+  await page.keyboard.type(" job");
+  await arrive(lab, "A repair job");
+  await expect(source).toBeFocused();
 });
 
 const CROWDED = ["boxes&part=a-later-write", "inlining&part=the-body-replaces-the-call", "inlining&part=lexical-stack-slots", "sinking&part=never-into-a-loop"];

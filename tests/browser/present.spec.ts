@@ -25,6 +25,38 @@ test("a clicker steps the pass, turns the page, and shows the pass that answers 
   await expect(page.getByRole("banner")).toBeVisible();
 });
 
+test("the camera follows the clicker through a function taller than the screen", async ({ lab, page }) => {
+  const idle = Array.from({ length: 80 }, (_, index) => `  %idle${index} = tuple ()`).join("\n");
+  const make = "%make = function_ref @make : $@convention(thin) () -> @owned C\n  %c = apply %make() : $@convention(thin) () -> @owned C";
+  const use = "%use = function_ref @use : $@convention(thin) (@guaranteed C) -> ()\n  apply %use(%c) : $@convention(thin) (@guaranteed C) -> ()";
+  const text = `class C {}
+sil @make : $@convention(thin) () -> @owned C
+sil @use : $@convention(thin) (@guaranteed C) -> ()
+sil [ossa] @f : $@convention(thin) () -> () {
+bb0:\n  ${make}\n${idle}\n  ${use}\n  %done = tuple ()\n  destroy_value %c\n  return %done\n}`;
+  await lab.open(`${linkTo(text, ["mandatory-destroy-hoisting"])}&present`);
+  const destroy = lab.after.locator(".row", { hasText: "destroy_value" });
+  await expect(destroy).not.toBeInViewport();
+  await page.keyboard.press("PageDown");
+  await page.keyboard.press("PageDown");
+  await expect(destroy).toBeInViewport();
+});
+
+test("a presenter can show the room a QR code", async ({ lab, page }) => {
+  await lab.open("#lesson=owned&present");
+  await lab.press(SHARE);
+  await expect(page.getByRole("img", { name: "QR code" })).toBeInViewport({ ratio: 1 });
+  await page.keyboard.press("Escape");
+  await expect(page.getByRole("button", { name: "Stop presenting" })).toBeVisible();
+});
+
+for (const mode of ["present", "embed"]) {
+  test(`with &${mode}, two pipelines are told apart by their rules`, async ({ lab, page }) => {
+    await lab.open(`#example=pull-request-85334&${mode}`);
+    await expect(page.getByRole("combobox", { name: "Rules" })).toHaveCount(2);
+  });
+}
+
 test("the embed works in another page, and hides After until it is clicked", async ({ lab, page }) => {
   await lab.open("#example=destroy-climbs");
   await lab.press(SHARE);

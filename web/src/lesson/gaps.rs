@@ -58,8 +58,9 @@ pub fn Gaps(GapsProps { frame }: &GapsProps) -> Html {
     let recording = &frame.recording;
     let is_current = !lab.state.edited && lab.state.lanes.iter().all(|lane| !lane.waiting);
     let place = |row| recording.before.place(row).filter(|_| is_current);
+    let has_guess = matches!(&venue.guess, Some(Answer::Rows(rows)) if !rows.is_empty());
     let destroy = |&row: &Row| {
-        let place = place(row).filter(|_| is_open)?;
+        let place = place(row).filter(|_| is_open && has_guess)?;
         let (rect, width) = (
             recording.row_rect(place),
             recording.text_width(recording.before.slot(place)?),
@@ -87,7 +88,7 @@ pub fn Gaps(GapsProps { frame }: &GapsProps) -> Html {
         })
     };
     html! {
-        <g class={classes!("gaps", is_open.then_some("open"))} aria-hidden="true">
+        <g class={classes!("gaps", is_open.then_some("open"), lab.state.mark_barriers.then_some("among-barriers"))} aria-hidden="true">
             {for destroys.iter().filter_map(destroy).chain(gaps.iter().enumerate().filter_map(gap))}
         </g>
     }

@@ -1,6 +1,6 @@
 //! The course: a lesson beside the playground, its exercises, the glossary, and writing lessons.
 //!
-//! The lessons and everything that judges an answer are in the tools worker.
+//! The lessons and everything that judges an answer are in the worker.
 
 mod clicker;
 mod contents;
@@ -29,7 +29,7 @@ use crate::worker::Client;
 #[component]
 pub fn Course() -> Html {
     let lab = use_lab();
-    let client = (*use_memo((), |()| Client::tools())).clone();
+    let client = (*use_memo((), |()| Client::new(false))).clone();
     let page = match lab.state.venue.place.clone() {
         None => Html::default(),
         Some(Place::Contents) => html!(<contents::Contents client={client.clone()}/>),

@@ -98,7 +98,7 @@ pub fn PartView(props: &PartProps) -> Html {
         }
     };
     html! {
-        <div class={classes!("lesson-body", is_asking.then_some("asking"))} aria-busy={(!is_shown).to_string()}>
+        <div class="lesson-body" aria-busy={(!is_shown).to_string()}>
             <h3 tabindex="-1" ref={heading}>{sentence(&part.title)}</h3>
             <div class="prose">{prose::view(&part.prose)}</div>
             if let Err(fault) = asked { <p class="failure" role="alert"><span>{sentence(&format!("This exercise is broken. {fault}"))}</span></p> }

@@ -1,4 +1,4 @@
-//! The course's questions to the tools worker, which also holds its lessons.
+//! The course's questions to the worker, which also holds its lessons.
 
 use ossa::lesson::{self, Answer, Feedback, Lesson, Node, Question};
 use ossa::permalink::unpack;

@@ -4,7 +4,7 @@ mod share;
 mod venue;
 
 use gloo::events::EventListener;
-use gloo::utils::document;
+use gloo::utils::{document, document_element};
 use wasm_bindgen::JsCast;
 use yew::prelude::*;
 
@@ -14,7 +14,7 @@ pub use venue::{Mode, Showing, Venue, VenueAction};
 use crate::browser::address_with;
 use crate::shell::{Lab, use_lab};
 use crate::state::Action;
-use crate::widgets::icon_button;
+use crate::widgets::{icon_button, icons};
 
 const SCREEN: &str = "M2 3h12v8H2zM8 11v3M5.5 14h5";
 
@@ -26,7 +26,7 @@ pub fn present_button(lab: &Lab) -> Html {
     icon_button("Present", SCREEN, switch_to(lab, Mode::Presenter))
 }
 
-/// The little that a mode adds to the page. Its class also tells the styles what to hide.
+/// The little that a mode adds to the page.
 #[component]
 pub fn Surround() -> Html {
     let lab = use_lab();
@@ -35,6 +35,9 @@ pub fn Surround() -> Html {
     use_effect_with(mode, {
         let leave = leave.clone();
         move |&mode| {
+            // All sizes are measured from the root's type.
+            _ = document_element()
+                .toggle_attribute_with_force("data-presenting", mode == Mode::Presenter);
             let on_key = move |event: &Event| {
                 let is_escape = event.unchecked_ref::<KeyboardEvent>().key() == "Escape";
                 if is_escape
@@ -52,14 +55,15 @@ pub fn Surround() -> Html {
     match mode {
         Mode::Playground => Html::default(),
         Mode::Presenter => html! {
-            <aside class="presenting" aria-label="Presenter mode">
-                <button title="Escape" onclick={leave.reform(|_| ())}>{"Stop presenting"}</button>
+            <aside class="presenter-tools" aria-label="Presenter mode">
+                <ShareOptions/>
+                {icon_button("Stop presenting", icons::CLOSE, leave.reform(|_| ()))}
             </aside>
         },
         Mode::Embed { hides_after } => {
             let link = lab.state.to_link().to_fragment().unwrap_or_default();
             html! {
-                <aside class={classes!("embedded", hides_after.then_some("hides-after"))} aria-label="Embed">
+                <aside class="embed-foot" aria-label="Embed">
                     if hides_after {
                         <button class="primary reveal" onclick={switch_to(&lab, Mode::Embed { hides_after: false })}>{"Show After"}</button>
                     }

@@ -14,7 +14,8 @@ use crate::worker::{Client, Handler, Request, Session, handler, use_request};
 
 pub const HANDLERS: &[Handler] = &[handler::<GetQrCode>()];
 
-const CHEVRON: &str = "M4 6l4 4 4-4";
+const QR_CODE: &str =
+    "M2.5 2.5h4v4h-4zM9.5 2.5h4v4h-4zM2.5 9.5h4v4h-4zM9.5 9.5h1.5v2h2.5v2h-4M13.5 9.5h0";
 /// The blank border that a scanner needs, in modules.
 const QUIET_ZONE: i32 = 4;
 
@@ -47,7 +48,7 @@ pub fn ShareOptions() -> Html {
     });
     html! {
         <span class="share-options">
-            {icon_button("Share as an embed or a QR code", CHEVRON, set_open.reform(|_| true))}
+            {icon_button("Share as an embed or a QR code", QR_CODE, set_open.reform(|_| true))}
             if *is_open { <ShareDialog on_close={set_open.reform(|()| false)}/> }
         </span>
     }
@@ -62,14 +63,14 @@ fn frame(address: &str, hides_after: bool) -> String {
     let source = format!("{address}&embed{}", if hides_after { "=ask" } else { "" });
     let source = source.replace('&', "&amp;").replace('"', "&quot;");
     format!(
-        r#"<iframe src="{source}" title="OSSA Lab" width="960" height="560" style="max-width:100%;border:1px solid #ccc" loading="lazy"></iframe>"#
+        r#"<iframe src="{source}" title="OSSA Lab" width="960" height="620" style="max-width:100%;border:1px solid #ccc" loading="lazy"></iframe>"#
     )
 }
 
 #[component]
 fn ShareDialog(Props { on_close }: &Props) -> Html {
     let lab = use_lab();
-    let client = use_memo((), |()| Client::tools());
+    let client = use_memo((), |()| Client::new(false));
     let address = use_memo((), |()| {
         lab.state
             .to_link()
@@ -119,7 +120,7 @@ fn ShareDialog(Props { on_close }: &Props) -> Html {
                             <svg class="qr" role="img" aria-label="QR code" viewBox={format!("0 0 {side} {side}")}><path d={path.clone()}/></svg>
                         },
                     }}
-                    <h3>{"Embed in slides or a blog"}</h3>
+                    <h3 class="for-embed">{"Embed in slides or a blog"}</h3>
                     <textarea class="embed-code" aria-label="Embed code" readonly=true rows="2" value={snippet}/>
                     <div class="lesson-actions">
                         <button class="primary" onclick={on_copy}>{"Copy the embed"}</button>

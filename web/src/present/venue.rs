@@ -8,7 +8,7 @@ use ossa::trace::Cue;
 
 use crate::Shared;
 use crate::lesson::Place;
-use crate::state::{Action, Side, State};
+use crate::state::{Action, Lane, Side, State};
 
 #[derive(Clone, Default, PartialEq)]
 pub struct Venue {
@@ -118,6 +118,36 @@ impl State {
         let steps = players.flat_map(|player| player.frame.steps());
         (steps.flat_map(|step| &step.cues))
             .any(|cue| matches!(cue, Cue::Tree(_) | Cue::Companions(_)))
+    }
+
+    /// What the styles need to know. A `:has()` selector would cost time in every frame.
+    pub fn venue_classes(&self) -> Vec<&'static str> {
+        let Venue { place, mode, .. } = &self.venue;
+        let is_writing = matches!(place, Some(Place::Writer { .. }));
+        let has_working = |lane: &Lane| {
+            let lists = (lane.player.iter()).flat_map(|player| &player.frame.recording.lists);
+            !lane.pipeline.run.is_open && (lists.count() > 0 || self.has_wide_working())
+        };
+        let is_aside = !is_writing
+            && self.sides() == [Side::After]
+            && matches!(&self.lanes[..], [lane] if has_working(lane));
+        let classes = [
+            ("presenting", *mode == Mode::Presenter),
+            ("embedded", matches!(mode, Mode::Embed { .. })),
+            ("hides-after", *mode == Mode::Embed { hides_after: true }),
+            ("at-contents", *place == Some(Place::Contents)),
+            (
+                "in-lesson",
+                is_writing || matches!(place, Some(Place::Lesson { .. })),
+            ),
+            ("asking", place.is_some() && self.venue.asking().is_some()),
+            ("no-pass", !self.has_passes()),
+            ("two-lanes", self.lanes.len() > 1),
+            ("working-aside", is_aside),
+            ("only-lists", is_aside && !self.has_wide_working()),
+        ];
+        let held = classes.into_iter().filter(|&(_, holds)| holds);
+        held.map(|(class, _)| class).collect()
     }
 
     /// The graphs that each lane shows. One that can be read is better than two that cannot.

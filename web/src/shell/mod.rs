@@ -48,7 +48,7 @@ fn Playground() -> Html {
         }
     };
     html! {
-        <div class="app" ondragover={|event: DragEvent| event.prevent_default()} {ondrop}>
+        <div class={classes!("app", lab.state.venue_classes())} ondragover={|event: DragEvent| event.prevent_default()} {ondrop}>
             <header::Header {on_toggle_editor}/>
             <main class={classes!("columns", (!*shows_editor).then_some("without-editor"))}>
                 <crate::lesson::Course/>
