@@ -41,11 +41,12 @@ ${chain}bb99999:
   await expect(lab.alert).toHaveCount(0);
 });
 
+function nested(depth: number): string {
+  const type = `${"Optional<".repeat(depth)}Node${">".repeat(depth)}`;
+  return `class Node {}\nsil [ossa] @deep : $@convention(thin) (@owned ${type}) -> () {\nbb0(%0 : @owned $${type}):\n  destroy_value %0\n  %1 = tuple ()\n  return %1\n}\n`;
+}
+
 test("a type may be nested up to the limit, and no deeper", async ({ lab, page }) => {
-  const nested = (depth: number): string => {
-    const type = `${"Optional<".repeat(depth)}Node${">".repeat(depth)}`;
-    return `class Node {}\nsil [ossa] @deep : $@convention(thin) (@owned ${type}) -> () {\nbb0(%0 : @owned $${type}):\n  destroy_value %0\n  %1 = tuple ()\n  return %1\n}\n`;
-  };
   await lab.open(linkTo(nested(190), PASSES));
   await expect(lab.block(lab.before, "bb0")).toBeVisible();
   await expect(page.getByRole("region", { name: "Problems" })).toHaveCount(0);

@@ -104,10 +104,6 @@ impl Client {
         }))))
     }
 
-    pub fn tools() -> Client {
-        Client::new(false)
-    }
-
     /// Requests are answered in order. The error is a sentence that says why the worker could not.
     pub fn ask<R: Request>(
         &self,
