@@ -247,7 +247,7 @@ test("a teacher's lesson is previewed, audited and shared, and its markup stays 
   await expect(page.getByText("A shared lesson")).toBeVisible();
   await page.getByRole("link", { name: "A repair" }).click();
   await arrive(lab, "A repair");
-  await solve(lab, parts("template")[2] ?? "");
+  await solve(lab, parts("template").at(-1) ?? "");
   await page.getByRole("link", { name: "Course" }).first().click();
   await page.getByLabel("Open a lesson file").setInputFiles(await file.path());
   await expect(page.locator(".prose")).toContainText("picture link");
