@@ -84,8 +84,8 @@ fn LineText(
             _ => None,
         };
         spans.push(match token_class(recording, kind) {
-            Some(class) => html!(<tspan {class} data-value={selects.map(|info| info.name.clone())} data-opcode={inst}>{text}</tspan>),
-            None => html!({ text }),
+            Some(class) => html!(<tspan {class} data-value={selects.map(|info| info.name.clone())} data-opcode={inst}>{text.as_str()}</tspan>),
+            None => html!({ text.as_str() }),
         });
     }
     html!(<>{halos}<text x={GUTTER.to_string()} y={BASELINE}>{spans}</text></>)
