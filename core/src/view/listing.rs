@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 
 use super::offsets::Offsets;
 use super::run::Replay;
-use super::{Line, Place, RowEdit, Slot, StepView, TokenKind};
+use super::{Line, Place, RowEdit, Slot, StepView, Token, TokenKind};
 use crate::ir::{Block, Edit, Func, Inst, Opcode, Row, Value};
 use crate::syntax::{Detail, Sink};
 use crate::trace::Cue;
@@ -109,7 +109,7 @@ impl Lister<'_> {
     fn slot(&mut self, func: Func, row: Row) -> Slot {
         let mut tokens = Tokens {
             func,
-            tokens: Vec::new(),
+            tokens: Vec::with_capacity(8),
             room: if self.detail == Detail::Short {
                 SHORT_WIDTH
             } else {
@@ -223,7 +223,7 @@ impl Lister<'_> {
 
 struct Tokens<'a> {
     func: Func<'a>,
-    tokens: Vec<(String, TokenKind)>,
+    tokens: Vec<Token>,
     /// Characters left before the line is cut.
     room: usize,
 }
@@ -239,7 +239,7 @@ impl Sink for Tokens<'_> {
             other => other,
         };
         if self.tokens.last().is_none_or(|(_, last)| *last != kind) {
-            self.tokens.push((String::new(), kind));
+            self.tokens.push(("".into(), kind));
         }
         let Some((token, _)) = self.tokens.last_mut() else {
             return;

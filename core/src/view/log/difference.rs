@@ -14,10 +14,8 @@ use crate::view::listing::{self, Extent, Listed};
 use crate::view::offsets::Offsets;
 use crate::view::run::Replay;
 use crate::view::{
-    Line, Place, RowEdit, Slot, StageView, TokenKind, ValueInfo, ValueView, arrange,
+    Line, Place, RowEdit, Slot, StageView, Token, TokenKind, ValueInfo, ValueView, arrange,
 };
-
-type Token = (String, TokenKind);
 
 /// Numbers for the later function's entities that do not clash with the earlier one's. A row or
 /// block that both have keeps its earlier number. A value never does, for its ownership may differ.
@@ -81,7 +79,7 @@ impl<'a> Ids<'a> {
             self.matching
                 .values
                 .old_of(value)
-                .map(|old| (self.old.value_name(old), kind(old)))
+                .map(|old| (self.old.value_name(old).into(), kind(old)))
         };
         let earlier = match token.1 {
             _ if token.0.ends_with('…') => return self.final_token(token),
@@ -93,7 +91,12 @@ impl<'a> Ids<'a> {
             }
             _ => return token.clone(),
         };
-        earlier.unwrap_or_else(|| (format!("{}{LATER}", token.0), self.final_token(token).1))
+        earlier.unwrap_or_else(|| {
+            (
+                format!("{}{LATER}", token.0).into(),
+                self.final_token(token).1,
+            )
+        })
     }
 
     /// Whether a row that both have differs in more than names and location.
