@@ -3,10 +3,10 @@
 import type { Page } from "@playwright/test";
 import { WORKER_FILES, expect, test } from "./lab";
 
-/** Runs `trouble` in the worker whenever it is sent a text that holds "poison". */
-async function poison(page: Page, trouble: string): Promise<void> {
+/** Runs `trouble` in the worker whenever it is sent a text that holds "poison", once it has had a request named `after`. */
+async function poison(page: Page, trouble: string, after = "source"): Promise<void> {
   await page.context().route("**/lab.worker-*.js", async (route) => {
-    const trap = `addEventListener("message", (event) => { if (new TextDecoder().decode(event.data[1]?.text).includes("poison")) { ${trouble} } });`;
+    const trap = `let isArmed; addEventListener("message", (event) => { isArmed ||= event.data[0] === "${after}"; if (isArmed && new TextDecoder().decode(event.data[1]?.text).includes("poison")) { ${trouble} } });`;
     await route.fulfill({ contentType: "text/javascript", body: trap + (await (await route.fetch()).text()) });
   });
 }
@@ -20,6 +20,16 @@ test("a worker that dies is reported and replaced, and the text stays", async ({
   await page.keyboard.press("ControlOrMeta+z");
   await lab.settled();
   await expect(page.locator(".failure, .stale")).toHaveCount(0);
+  lab.complaints.splice(0, Infinity, ...lab.complaints.filter((complaint) => !complaint.includes("out of luck")));
+});
+
+test("a badge does not answer for the earlier text when its worker dies of the new one", async ({ lab, page }) => {
+  await poison(page, 'event.stopImmediatePropagation(); throw new Error("out of luck");', "check");
+  await lab.open();
+  const badge = page.locator(".chip .check-badge");
+  await expect(badge).toHaveText("deinits moved");
+  await lab.prepend("// poison\n");
+  await expect(badge).toHaveText("not checked");
   lab.complaints.splice(0, Infinity, ...lab.complaints.filter((complaint) => !complaint.includes("out of luck")));
 });
 

@@ -7,10 +7,10 @@ use yew::prelude::*;
 use super::requests::Check;
 use super::{Steering, Subject, subject};
 use crate::Shared;
-use crate::shell::{use_lab, use_own_worker};
+use crate::shell::{OwnWorker, use_lab};
 use crate::state::{Action, LaneAction};
 use crate::widgets::{icon, icons, sentence};
-use crate::worker::{Client, Packed, use_request};
+use crate::worker::{Packed, use_request};
 
 const EQUALS: &str = "M3.5 6h9M3.5 10h9";
 const UNEQUAL: &str = "M3 6h10M3 10h10M10.5 2.5l-5 11";
@@ -31,24 +31,6 @@ pub(super) fn answer_label(answer: Answer) -> Html {
     html!(<strong class={classes!("check-badge", class)}>{icon(sign)}{words}</strong>)
 }
 
-#[derive(PartialEq, Properties)]
-pub struct CheckerProps {
-    pub on_ready: Callback<Option<Client>>,
-}
-
-/// Keeps a worker for checks while it is mounted, which is only once there is a graph to look at.
-#[component]
-pub fn Checker(props: &CheckerProps) -> Html {
-    let on_ready = props.on_ready.clone();
-    let lab = use_lab();
-    let client = use_own_worker(&lab);
-    use_effect_with(client, move |client| {
-        on_ready.emit(Some(client.clone()));
-        move || on_ready.emit(None)
-    });
-    Html::default()
-}
-
 #[derive(Clone, PartialEq)]
 pub(super) enum Progress {
     Checking,
@@ -59,11 +41,12 @@ pub(super) enum Progress {
 
 /// An answer about another text or pipeline is never shown.
 #[hook]
-pub(super) fn use_check(checker: &Client, subject: Option<Subject>) -> Progress {
+pub(super) fn use_check(checker: &OwnWorker, subject: Option<Subject>) -> Progress {
+    let subject = subject.filter(|(source, _)| checker.source.as_ref() == Some(source));
     let latest = use_state(|| (None, Progress::Checking));
     let (setter, asked) = (latest.setter(), subject.clone());
     let request = |subject: &Option<Subject>| subject.clone().map(|(_, pairing)| Check(pairing));
-    use_request(checker, subject.clone(), request, move |answer| {
+    use_request(&checker.client, subject.clone(), request, move |answer| {
         let failed = |coverage| {
             Some(CheckView {
                 answer: Answer::NotChecked,
@@ -92,7 +75,7 @@ pub(super) fn show(run: &mut Run, finding: &Finding) {
 pub struct BadgeProps {
     pub lane: usize,
     pub stage: usize,
-    pub checker: Client,
+    pub checker: OwnWorker,
 }
 
 /// Opens the Run view at the pass's first finding.
@@ -137,7 +120,7 @@ pub fn Badge(
 pub(super) struct VerdictProps {
     pub steering: Steering,
     pub subject: Option<Subject>,
-    pub checker: Client,
+    pub checker: OwnWorker,
 }
 
 #[component]

@@ -18,11 +18,11 @@ use ossa::view::running::{
 use ossa::view::{Query, SourceView, TextRange};
 use yew::prelude::*;
 
-pub use check::{Badge, Checker};
+pub use check::Badge;
 
 use crate::Shared;
 use crate::replay::Frame;
-use crate::shell::{Lab, use_lab, use_own_worker};
+use crate::shell::{Lab, OwnWorker, use_lab, use_own_worker};
 use crate::state::{Action, LaneAction};
 use crate::widgets::sentence;
 use crate::worker::{Client, Packed, use_request};
@@ -186,13 +186,13 @@ fn use_scene(
 pub struct RunPanelProps {
     pub lane: usize,
     /// The worker that checks behaviour, so that a long check never holds up a step.
-    pub checker: Option<Client>,
+    pub checker: OwnWorker,
 }
 
 #[component]
 pub fn RunPanel(props: &RunPanelProps) -> Html {
     let (lab, lane) = (use_lab(), props.lane);
-    let client = use_own_worker(&lab);
+    let client = use_own_worker(&lab, true).client;
     let steering = Steering::of(&lab, lane);
     let subject = subject(&lab, lane, None);
     let picks = steering.run.picks.clone();
@@ -252,8 +252,8 @@ pub fn RunPanel(props: &RunPanelProps) -> Html {
         .filter(|(_, pairing)| has_passes || pairing.original.is_some());
     let comparison = html! {
         <div class="comparison">
-            if let Some((subject, checker)) = compared.filter(|(source, _)| source.functions.len() > 1).zip(props.checker.clone()) {
-                <survey::Survey {subject} {checker} steering={steering.clone()}/>
+            if let Some(subject) = compared.filter(|(source, _)| source.functions.len() > 1) {
+                <survey::Survey {subject} checker={props.checker.clone()} steering={steering.clone()}/>
             }
             <original::Comparison steering={steering.clone()} {has_passes}/>
         </div>
@@ -279,7 +279,7 @@ pub fn RunPanel(props: &RunPanelProps) -> Html {
             </div>
             <div class="run-compare">
                 <div class="run-verdict">
-                    if let Some(checker) = props.checker.clone() { <check::Verdict steering={steering.clone()} {subject} {checker}/> }
+                    <check::Verdict steering={steering.clone()} {subject} checker={props.checker.clone()}/>
                     {comparison}
                 </div>
                 <timelines::Timelines run={&scene.run} version={scene.version} step={scene.moment.step}

@@ -6,17 +6,16 @@ use yew::prelude::*;
 
 use super::check::{Progress, answer_label, show, use_check};
 use super::{Steering, Subject};
-use crate::shell::use_lab;
+use crate::shell::{OwnWorker, use_lab};
 use crate::state::Action;
 use crate::widgets::{Dialog, counted, sentence};
-use crate::worker::Client;
 
 const MAX_FUNCTIONS: usize = 300;
 
 #[derive(PartialEq, Properties)]
 pub struct SurveyProps {
     pub subject: Subject,
-    pub checker: Client,
+    pub checker: OwnWorker,
     pub steering: Steering,
 }
 
@@ -63,7 +62,7 @@ pub fn Survey(props: &SurveyProps) -> Html {
 struct CheckedProps {
     title: AttrValue,
     subject: Subject,
-    checker: Client,
+    checker: OwnWorker,
     on_open: Callback<Option<Finding>>,
 }
 

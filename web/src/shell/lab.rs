@@ -19,7 +19,7 @@ use crate::examples::Example;
 use crate::lesson::Place;
 use crate::log::{HeldLog, use_held_log};
 use crate::present::VenueAction;
-use crate::state::{Action, Notice, State};
+use crate::state::{Action, Notice, Sending, State};
 use crate::worker::requests::{GetCatalog, SetSource};
 use crate::worker::{Client, Packed, use_request};
 
@@ -43,6 +43,8 @@ pub struct Lab {
     pub state: UseReducerHandle<State>,
     pub client: Client,
     pub log: HeldLog,
+    /// What `client` has been sent. A component may see a newer state before the root has sent its text.
+    pub sent: Option<Sending>,
     keeper: Shared<Keeper>,
 }
 
@@ -224,8 +226,9 @@ pub(super) fn use_new_lab() -> Lab {
     });
     let client = (*use_memo((), |()| Client::new(state.example.is_some()))).clone();
     let log = use_held_log(&state.text);
-    let lab = Lab {
+    let mut lab = Lab {
         log,
+        sent: None,
         state,
         client,
         keeper,
@@ -238,9 +241,10 @@ pub(super) fn use_new_lab() -> Lab {
         |&(wanted, _)| wanted.then_some(GetCatalog),
         lab.on_answer(|Packed(catalog)| Action::ReceiveCatalog(catalog)),
     );
-    use_source(
+    lab.sent = use_source(
         &lab.client,
         state,
+        true,
         lab.on_answer(|Packed(source)| Action::ReceiveSource(source)),
     );
     use_keeping(&lab);
@@ -255,29 +259,33 @@ pub(super) fn use_new_lab() -> Lab {
     lab
 }
 
-/// Keeps a worker's text the same as the editor's.
+/// Keeps a worker's text the same as the editor's, and returns what it has been sent.
 #[hook]
-fn use_source<F>(client: &Client, state: &State, on_answer: F)
+fn use_source<F>(client: &Client, state: &State, is_wanted: bool, on_answer: F) -> Option<Sending>
 where
     F: FnOnce(Result<Packed<SourceView>, String>) + 'static,
 {
-    let request =
-        |(document, text, _): &(u32, Shared<String>, u32)| Some(SetSource::new(*document, text));
-    use_request(
-        client,
-        (state.document, state.text.clone(), state.retries),
-        request,
-        on_answer,
-    );
+    let sending = is_wanted.then(|| state.sending());
+    let request = |_: &_| is_wanted.then(|| SetSource::new(state.document, &state.text));
+    use_request(client, sending.clone(), request, on_answer);
+    sending
 }
 
-/// A worker of the calling component's own, whose `Session::workspace` holds the editor's text
-/// by the time it gets any request that the component makes after this hook.
+/// A worker beside the playground's, so that typing never waits for its slow work.
+#[derive(Clone, PartialEq)]
+pub struct OwnWorker {
+    pub client: Client,
+    /// The text that it has been sent. Ask it about no other.
+    pub source: Option<Shared<SourceView>>,
+}
+
 #[hook]
-pub fn use_own_worker(lab: &Lab) -> Client {
-    let client = (*use_memo((), |()| Client::new(false))).clone();
-    use_source(&client, &lab.state, drop);
-    client
+pub fn use_own_worker(lab: &Lab, is_wanted: bool) -> OwnWorker {
+    let client = (*use_memo(is_wanted, |_| Client::new(false))).clone();
+    let state = &*lab.state;
+    let sent = use_source(&client, state, is_wanted && state.source_is_current, drop);
+    let source = sent.and(state.source.clone());
+    OwnWorker { client, source }
 }
 
 #[hook]

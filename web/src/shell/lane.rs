@@ -3,14 +3,14 @@
 use yew::prelude::*;
 
 use super::pipeline::PipelineBar;
-use super::use_lab;
+use super::{use_lab, use_own_worker};
 use crate::navigate::{FatePanel, use_overlays};
 use crate::player::StagePanel;
-use crate::run::{Badge, Checker, RunPanel, ViewSwitch};
+use crate::run::{Badge, RunPanel, ViewSwitch};
 use crate::state::{Action, Inspection, LaneAction, State};
 use crate::widgets::sentence;
 use crate::worker::requests::{GetStage, Inspect};
-use crate::worker::{Client, Packed, use_request};
+use crate::worker::{Packed, use_request};
 
 #[derive(PartialEq, Properties)]
 pub struct LaneProps {
@@ -23,11 +23,13 @@ pub fn LaneView(&LaneProps { index }: &LaneProps) -> Html {
     let state = &*lab.state;
     let in_lane = move |action| Action::InLane(index, action);
     // The stage is asked for right behind the text, unless the worker died of that text.
-    let query = (state.query(index)).filter(|_| state.source_is_current || state.failure.is_none());
+    let is_sent =
+        lab.sent == Some(state.sending()) && (state.source_is_current || state.failure.is_none());
+    let query = state.query(index).filter(|_| is_sent);
     use_request(
         &lab.client,
-        (state.text.clone(), state.retries, query.clone()),
-        |(.., query)| query.clone().map(GetStage),
+        (state.sending(), query.clone()),
+        |(_, query)| query.clone().map(GetStage),
         lab.on_answer(move |Packed(view): Packed<Option<_>>| {
             in_lane(LaneAction::ReceiveStage(view.map(Box::new)))
         }),
@@ -59,7 +61,10 @@ pub fn LaneView(&LaneProps { index }: &LaneProps) -> Html {
     let on_action = use_callback(lab.state.dispatcher(), move |action, dispatcher| {
         dispatcher.dispatch(in_lane(action))
     });
-    let checker = use_state(|| None);
+    let is_checked = lane.is_some_and(|lane| {
+        lane.player.is_some() && (lane.pipeline.run.is_open || lane.pass().is_some())
+    });
+    let checker = use_own_worker(&lab, is_checked);
     let Some(lane) = lane else {
         return Html::default();
     };
@@ -77,12 +82,11 @@ pub fn LaneView(&LaneProps { index }: &LaneProps) -> Html {
         .as_ref()
         .map(|player| player.frame.recording.view.changed_by.clone());
     let runs = lane.pipeline.run.is_open && lane.player.is_some();
-    let badges = checker.iter().flat_map(|checker| {
-        (0..passes.len())
-            .map(move |stage| html!(<Badge lane={index} {stage} checker={Client::clone(checker)}/>))
-    });
+    let badges = (0..passes.len())
+        .filter(|_| is_checked)
+        .map(|stage| html!(<Badge lane={index} {stage} checker={checker.clone()}/>));
     let is_busy = lane.waiting && state.failure.is_none();
-    let set_checker = checker.setter();
+
     // An open question is about one step, so the keys must not leave it.
     let on_play = match state.venue.asking() {
         Some(_) => Callback::noop(),
@@ -94,9 +98,6 @@ pub fn LaneView(&LaneProps { index }: &LaneProps) -> Html {
                 changed_by={changed_by.unwrap_or_default()} on_action={&on_action} badges={badges.collect::<Vec<_>>()}>
                 <ViewSwitch lane={index}/>
             </PipelineBar>
-            if runs || (lane.player.is_some() && !passes.is_empty()) {
-                <Checker on_ready={move |client| set_checker.set(client)}/>
-            }
             if let Some(flag) = passes.iter().find(|flag| !is_known(flag)) {
                 <p class="failure" role="alert"><span>{sentence(&format!("This version of OSSA Lab has no pass `{flag}`, and skips it."))}</span></p>
             }
@@ -105,7 +106,7 @@ pub fn LaneView(&LaneProps { index }: &LaneProps) -> Html {
                 <div class="failure" role="alert"><p>{failure}</p><button onclick={lab.on(|_| Action::Retry)}>{"Try again"}</button></div>
             }
             if runs {
-                <RunPanel lane={index} checker={(*checker).clone()}/>
+                <RunPanel lane={index} checker={checker.clone()}/>
             } else if let Some(player) = lane.player.clone() {
                 <StagePanel {player} {sides} {on_play} document={lane.document}
                     pass={lane.pass().filter(|pass| is_known(pass)).map(|pass| AttrValue::from(pass.to_owned()))}

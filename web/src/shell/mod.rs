@@ -12,7 +12,7 @@ mod splitter;
 use gloo::timers::callback::Timeout;
 use yew::prelude::*;
 
-pub use lab::{Lab, use_lab, use_own_worker};
+pub use lab::{Lab, OwnWorker, use_lab, use_own_worker};
 
 use crate::replay::Change;
 use crate::state::{Action, Notice};

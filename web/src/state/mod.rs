@@ -49,6 +49,9 @@ pub struct State {
     pub venue: Venue,
 }
 
+/// Tells one sending of the text to a worker from the next: the document, its text, and the retries.
+pub type Sending = (u32, Shared<String>, u32);
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Notice {
     /// Goes away by itself.
@@ -269,6 +272,10 @@ impl State {
             lane.invalidate();
             lane.asked = None;
         }
+    }
+
+    pub fn sending(&self) -> Sending {
+        (self.document, self.text.clone(), self.retries)
     }
 
     pub fn shown_function(&self) -> Option<&str> {

@@ -155,11 +155,15 @@ impl Client {
         }
         match &queue.thread {
             Some(thread) if thread.is_ready => {
-                queue.running = queue.waiting.pop_front();
+                let Some(job) = queue.waiting.pop_front() else {
+                    return;
+                };
+                thread.worker.post_message(&job.message).unwrap_throw();
+                // If the worker dies of this request, the next one must not answer from the one before.
                 queue
-                    .running
-                    .iter()
-                    .for_each(|job| thread.worker.post_message(&job.message).unwrap_throw());
+                    .lasting
+                    .retain(|earlier| earlier.name != job.name || job.reply.is_none());
+                queue.running = Some(job);
             }
             Some(_) => {}
             None => queue.thread = Some(self.start()),
@@ -266,10 +270,10 @@ pub fn use_request<D, R, Make, Done>(client: &Client, deps: D, make: Make, on_an
 where
     D: PartialEq + 'static,
     R: Request,
-    Make: FnOnce(&D) -> Option<R> + 'static,
+    Make: FnOnce(&D) -> Option<R>,
     Done: FnOnce(Result<R::Answer, String>) + 'static,
 {
-    use_memo(deps, |deps| {
+    use_memo((client.clone(), deps), |(_, deps)| {
         make(deps).map(|request| client.ask(request, on_answer))
     });
 }
