@@ -48,7 +48,7 @@ impl Machine {
             }
             DeallocStack | DeallocStackRef | DeallocRef | DeallocBox | DeallocExistentialBox => {
                 return match self.operand(at, 0)? {
-                    Val::Address(address) => self.free(address.object),
+                    Val::Address(address) => self.free_slot(address.object),
                     // The object's deinit may have run, or have been optimized away.
                     Val::Strong(id)
                         if at.data.opcode == DeallocStackRef
@@ -67,6 +67,22 @@ impl Machine {
             _ => return Err(unsupported("the interpreter has no model of it")),
         };
         self.define(at, Val::Strong(id))
+    }
+
+    /// No count shows a weak reference that is left behind, so this is the last chance to see it.
+    fn free_slot(&mut self, id: ObjectId) -> Flow {
+        let mut is_registered = false;
+        for slot in self.objects[id].slots.values() {
+            (slot.value)
+                .for_each_leaf(&mut |leaf| is_registered |= matches!(leaf, Val::Weak(Some(_))));
+        }
+        if is_registered {
+            let name = &self.objects[id].name;
+            return Err(Fault::Leak.because(format_args!(
+                "the weak reference in `{name}` is never destroyed"
+            )));
+        }
+        self.free(id)
     }
 
     /// Subclasses of the class whose initializer failed have initialized their properties.

@@ -78,6 +78,7 @@ fn hoisting_over(barrier: &str, flag: &str) -> String {
         + destroy_value %2
         {barrier}
         - destroy_value %2
+        destroy_addr %3
         dealloc_stack %3"
     ))
 }

@@ -147,6 +147,21 @@ fn weak_references_turn_nil_and_unowned_ones_trap() {
 }
 
 #[test]
+fn a_weak_reference_left_on_the_stack_is_a_leak() {
+    let body = "%0 = alloc_ref $C
+        %1 = enum $Optional<C>, #Optional.some!enumelt, %0
+        %slot = alloc_stack $@sil_weak Optional<C>
+        store_weak %1 to [init] %slot
+        dealloc_stack %slot";
+    check_run(
+        &function(body),
+        expect![[r#"
+        alloc C#1
+        leak: the weak reference in `%slot` is never destroyed at `dealloc_stack %slot`"#]],
+    );
+}
+
+#[test]
 fn a_cycle_is_not_a_leak() {
     let body = "%0 = alloc_ref $C
         %1 = ref_element_addr %0, #C.next
