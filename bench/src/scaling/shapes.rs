@@ -4,7 +4,7 @@ use crate::inputs;
 
 pub struct Shape {
     pub name: &'static str,
-    /// The smaller of the two sizes that are compared.
+    /// The smaller of the two sizes that are compared. It is already too large for a core's own cache.
     pub size: usize,
     /// Whether every pass has something to change in it.
     pub has_all_work: bool,
@@ -12,26 +12,26 @@ pub struct Shape {
 }
 
 pub const SHAPES: &[Shape] = &[
-    full("more functions", 100, |size| {
+    full("more functions", 400, |size| {
         each(size, |n| function(n, &work(0)))
     }),
-    full("one longer function", 100, branches_and_loops),
-    full("one long block", 100, |size| {
+    full("one longer function", 400, branches_and_loops),
+    full("one long block", 400, |size| {
         function(0, &(each(size, |n| open(n) + &close(n)) + &work(size)))
     }),
-    full("many values live in one block", 100, |size| {
+    full("many values live in one block", 400, |size| {
         let closing: String = (0..size).rev().map(close).collect();
         function(0, &(each(size, open) + &closing + &work(size)))
     }),
-    full("long lifetimes", 500, |size| {
+    full("long lifetimes", 2000, |size| {
         function(0, &(open(0) + &each(size, diamond) + &close(0)))
     }),
-    full("nested loops", 100, nested_loops),
-    full("one large switch", 100, switch),
-    partial("one value with many uses", 500, many_uses),
-    partial("a chain of copies", 1000, copies),
-    partial("many reborrows in one block", 1000, reborrows),
-    partial("a chain of calls", 500, calls),
+    full("nested loops", 400, nested_loops),
+    full("one large switch", 400, switch),
+    partial("one value with many uses", 2000, many_uses),
+    partial("a chain of copies", 4000, copies),
+    partial("many reborrows in one block", 4000, reborrows),
+    partial("a chain of calls", 2000, calls),
 ];
 
 const fn full(name: &'static str, size: usize, functions: fn(usize) -> String) -> Shape {

@@ -10,14 +10,27 @@
 //! Only the uses that the caller adds count: whether those include borrows, copies or destroys is
 //! the caller's choice. Dead-end blocks are ordinary blocks. The cost follows the size of the range.
 
+use cranelift_entity::packed_option::PackedOption;
+
 use super::BlockMap;
 use crate::ir::{Block, Body, Inst, Row};
 use crate::trace::Stretch;
 
 #[derive(Clone, Copy, Default)]
 struct Reach {
-    is_live_out: bool,
-    last_user: Option<Inst>,
+    /// How many of the block's edges lead further into the range.
+    live_edges: u32,
+    last_user: PackedOption<Inst>,
+}
+
+impl Reach {
+    fn is_live_out(&self) -> bool {
+        self.live_edges > 0
+    }
+
+    fn last_user(&self) -> Option<Inst> {
+        self.last_user.expand()
+    }
 }
 
 /// It stays right while instructions other than its definition and users come and go.
@@ -56,13 +69,18 @@ impl LiveRange {
     pub fn extend_noting(&mut self, body: &Body, user: Inst, mut grew: impl FnMut(Block)) {
         let (block, mut next) = (body.block_of(user), self.blocks.entries().len());
         let reach = self.blocks.entry(block);
-        if reach.last_user.is_none_or(|last| body.precedes(last, user)) {
-            reach.last_user = Some(user);
+        if reach
+            .last_user()
+            .is_none_or(|last| body.precedes(last, user))
+        {
+            reach.last_user = user.into();
             grew(block);
         }
         while let Some(&(entered, _)) = self.blocks.entries().get(next) {
             for predecessor in body.predecessors(entered) {
-                if !std::mem::replace(&mut self.blocks.entry(predecessor).is_live_out, true) {
+                let reach = self.blocks.entry(predecessor);
+                reach.live_edges += 1;
+                if reach.live_edges == 1 {
                     grew(predecessor);
                 }
             }
@@ -86,7 +104,7 @@ impl LiveRange {
     pub fn is_live_out(&self, block: Block) -> bool {
         self.blocks
             .get(block)
-            .is_some_and(|reach| reach.is_live_out)
+            .is_some_and(|reach| reach.is_live_out())
     }
 
     /// Whether a use is still to come below this row.
@@ -97,7 +115,10 @@ impl LiveRange {
         };
         let (_, reach) = self.blocks.entries()[index];
         (index > 0 || !body.precedes(row, self.definition))
-            && (reach.is_live_out || reach.last_user.is_some_and(|last| body.precedes(row, last)))
+            && (reach.is_live_out()
+                || reach
+                    .last_user()
+                    .is_some_and(|last| body.precedes(row, last)))
     }
 
     /// Last users are inside the range, and so is the definition where there is any use.
@@ -106,7 +127,7 @@ impl LiveRange {
             || self
                 .blocks
                 .get(body.block_of(inst))
-                .is_some_and(|reach| reach.last_user == Some(inst))
+                .is_some_and(|reach| reach.last_user() == Some(inst))
     }
 
     /// The row below which the range ends in a block: a last user, or a definition with no use.
@@ -115,7 +136,7 @@ impl LiveRange {
     }
 
     fn end_of(&self, reach: &Reach) -> Option<Row> {
-        (!reach.is_live_out).then(|| reach.last_user.map_or(self.definition, Row::Inst))
+        (!reach.is_live_out()).then(|| reach.last_user().map_or(self.definition, Row::Inst))
     }
 
     /// Every row below which the range ends.
@@ -130,7 +151,7 @@ impl LiveRange {
     pub fn exits(&self, body: &Body) -> impl Iterator<Item = (Block, Block)> + use<> {
         let mut exits = Vec::new();
         for &(from, reach) in self.blocks.entries() {
-            if reach.is_live_out && body.may_fork(from) {
+            if reach.is_live_out() && reach.live_edges < body.successor_count(from) {
                 for to in body.successors(from) {
                     if !self.is_live_in(to) {
                         exits.push((from, to));

@@ -8,7 +8,7 @@ use cranelift_entity::{PrimaryMap, SecondaryMap};
 use smallvec::SmallVec;
 
 use super::uses::UseLists;
-use super::{Block, Comments, Field, Flag, Inst, InstData, Opcode, Ownership, Row, Value};
+use super::{Block, Comments, Field, Flag, Inst, InstData, Ownership, Row, Value};
 use crate::diagnostic::Span;
 use crate::types::{Symbol, Type};
 
@@ -78,6 +78,8 @@ pub(super) struct InstNode {
     pub next: PackedOption<Inst>,
     /// Rises through the block, with gaps for insertions.
     pub rank: u64,
+    /// How many successors it has.
+    pub edges: u32,
 }
 
 #[derive(Clone, Default)]
@@ -142,6 +144,7 @@ impl Body {
     pub(crate) fn make_room(&mut self, more: usize) {
         let insts = self.insts.len() + more;
         self.insts.reserve_exact(more);
+        self.values.reserve(more);
         self.inst_nodes.resize(insts);
         self.uses.make_room(insts, self.values.len() + more);
     }
@@ -249,10 +252,10 @@ impl Body {
         fields.iter().filter_map(Field::block)
     }
 
-    /// A quick test that is true of each block with several successors.
-    pub fn may_fork(&self, block: Block) -> bool {
+    /// Counts each edge.
+    pub fn successor_count(&self, block: Block) -> u32 {
         self.last(block)
-            .is_some_and(|last| self[last].opcode != Opcode::Br)
+            .map_or(0, |last| self.inst_nodes[last].edges)
     }
 
     /// Once for each edge, the newest first, as Swift lists them.

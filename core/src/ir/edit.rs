@@ -139,8 +139,7 @@ impl Body {
         if !old.successors().eq(new.successors()) {
             old.successors()
                 .for_each(|block| remove_last(&mut self.block_nodes[block].incoming, inst));
-            new.successors()
-                .for_each(|block| self.block_nodes[block].incoming.push(inst));
+            self.add_edges(inst);
         }
     }
 
@@ -153,9 +152,16 @@ impl Body {
         for (index, value) in (0..).zip(self.insts[user].operand_values()) {
             self.uses.add(value, Use { user, index });
         }
-        self.insts[user]
-            .successors()
-            .for_each(|block| self.block_nodes[block].incoming.push(user));
+        self.add_edges(user);
+    }
+
+    fn add_edges(&mut self, user: Inst) {
+        let mut edges = 0;
+        for block in self.insts[user].successors() {
+            self.block_nodes[block].incoming.push(user);
+            edges += 1;
+        }
+        self.inst_nodes[user].edges = edges;
     }
 
     fn drop_references(&mut self, user: Inst) {
@@ -196,7 +202,11 @@ impl Body {
 
     fn unlink(&mut self, inst: Inst) {
         self.join(self.block_of(inst), self.previous(inst), self.next(inst));
-        self.inst_nodes[inst] = InstNode::default();
+        let node = &mut self.inst_nodes[inst];
+        *node = InstNode {
+            edges: node.edges,
+            ..InstNode::default()
+        };
     }
 
     fn join(&mut self, block: Block, previous: Option<Inst>, next: Option<Inst>) {

@@ -78,6 +78,7 @@ impl UseLists {
     }
 
     pub fn make_room(&mut self, insts: usize, values: usize) {
+        self.links.reserve(insts.saturating_sub(self.links.len()));
         self.stretches.resize(insts);
         self.lists.resize(values);
     }

@@ -3,6 +3,16 @@
 /// Bytes of SIL in one module.
 pub const SOURCE_BYTES: usize = 128 << 20;
 
+pub fn check_source_size(bytes: usize) -> Result<(), String> {
+    match bytes <= SOURCE_BYTES {
+        true => Ok(()),
+        false => Err(format!(
+            "the text is over the size limit of {} MB",
+            SOURCE_BYTES >> 20
+        )),
+    }
+}
+
 /// Types inside types, and declarations inside declarations. This bounds all recursion on types.
 pub const NESTING: usize = 200;
 

@@ -17,7 +17,7 @@ mod tables;
 mod tests;
 mod types;
 
-pub use print::{print_function, print_module};
+pub use print::{print_function, print_module, write_module};
 pub use print_inst::{Detail, Sink, TokenKind};
 
 use std::rc::Rc;
@@ -44,11 +44,7 @@ pub fn parse(text: &str) -> Parsed {
 
 /// The module keeps its text, and this spares it a copy.
 pub fn parse_shared(text: &Rc<String>) -> Parsed {
-    if text.len() > limits::SOURCE_BYTES {
-        let message = format!(
-            "the text is over the size limit of {} MB",
-            limits::SOURCE_BYTES >> 20
-        );
+    if let Err(message) = limits::check_source_size(text.len()) {
         return Parsed {
             diagnostics: vec![Diagnostic::error_at(Span::default(), message)],
             ..file::parse(&Rc::default())

@@ -11,8 +11,18 @@ use crate::ir::{Comments, Definition, Func, Item, Module, Row, Value};
 const COMMENT_COLUMN: usize = PADDING.len();
 const PADDING: &str = "                                                  ";
 
+/// Text is handed on in pieces of about this many bytes.
+const PIECE: usize = 32 << 10;
+
 pub fn print_module(module: &Module) -> String {
-    let mut out = String::with_capacity(module.source.len() + module.source.len() / 8);
+    let mut text = String::with_capacity(module.source.len() + module.source.len() / 8);
+    write_module(module, &mut |piece| text.push_str(piece));
+    text
+}
+
+/// Prints without ever holding the whole text.
+pub fn write_module(module: &Module, write: &mut dyn FnMut(&str)) {
+    let mut out = String::new();
     for &item in &module.items {
         match item {
             Item::Text(span) => out.push_str(module.text(span)),
@@ -21,20 +31,24 @@ pub fn print_module(module: &Module) -> String {
                 if func.function.span.is_empty() {
                     out.push_str("\n\n");
                 }
-                out = Printer::new(func, out).function();
+                out = Printer::new(func, out, write).function();
             }
         }
     }
-    out
+    write(&out);
 }
 
 pub fn print_function(func: Func) -> String {
-    Printer::new(func, String::new()).function() + "\n"
+    let mut text = String::new();
+    let rest = Printer::new(func, String::new(), &mut |piece| text.push_str(piece)).function();
+    text + &rest + "\n"
 }
 
 struct Printer<'a> {
     func: Func<'a>,
+    /// What has not yet gone to `write`.
     out: String,
+    write: &'a mut dyn FnMut(&str),
     printed: EntitySet<Value>,
 }
 
@@ -81,10 +95,11 @@ fn is_cross_reference(comment: &str) -> bool {
 }
 
 impl<'a> Printer<'a> {
-    fn new(func: Func<'a>, out: String) -> Printer<'a> {
+    fn new(func: Func<'a>, out: String, write: &'a mut dyn FnMut(&str)) -> Printer<'a> {
         Printer {
             func,
             out,
+            write,
             printed: EntitySet::new(),
         }
     }
@@ -144,6 +159,10 @@ impl<'a> Printer<'a> {
     }
 
     fn row(&mut self, row: Row, indent: &str, comments: Comments) {
+        if self.out.len() > PIECE {
+            (self.write)(&self.out);
+            self.out.clear();
+        }
         self.comment_lines(comments.above, indent);
         let line_start = self.out.len();
         self.out.push_str(indent);

@@ -72,6 +72,8 @@ pub struct Reader<'a> {
     /// Most of a file is the same few types. Each is kept with the length of its spelling.
     seen: FxHashMap<&'a str, (Type, usize)>,
     depth: usize,
+    /// How far lines have been counted.
+    pub counted: usize,
 }
 
 impl<'a> std::ops::Deref for Reader<'a> {
@@ -99,6 +101,7 @@ impl<'a> Reader<'a> {
             types,
             seen: FxHashMap::default(),
             depth: 0,
+            counted: 0,
         }
     }
 

@@ -52,11 +52,18 @@ pub(crate) fn examine(module: &Module, id: FuncId) -> (Vec<Diagnostic>, bool) {
     let verifier = Verifier::new(func, id);
     // The other rules index operands and arguments by what the structure promises.
     if verifier.check_structure() {
-        verifier.check_types();
-        verifier.check_placement();
+        verifier.check_entry_types();
+        let mut phis = Vec::new();
+        func.all_insts().for_each(|inst| {
+            verifier.check_types(inst);
+            verifier.check_placement(inst);
+            if verifier.checks_ownership {
+                verifier.check_operands(inst, &mut phis);
+            }
+        });
         verifier.check_nesting();
         if verifier.checks_ownership {
-            verifier.check_operands();
+            verifier.check_block_arguments(&phis);
             verifier.check_memory();
         }
         verifier.check_borrowed_memory();

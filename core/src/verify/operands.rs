@@ -16,24 +16,25 @@ fn word(ownership: Ownership) -> &'static str {
 }
 
 impl Verifier<'_> {
-    pub(super) fn check_operands(&self) {
+    /// Adds to `phis` the one that a written `borrowed … from` stands for.
+    pub(super) fn check_operands(&self, inst: Inst, phis: &mut Vec<Value>) {
+        let func = self.func;
+        func.operands(inst)
+            .for_each(|operand| self.check_operand(operand));
+        if func.opcode(inst) == Opcode::Borrowed && !func[inst].is_implicit {
+            phis.extend(self.check_borrowed_from(inst));
+        }
+    }
+
+    pub(super) fn check_block_arguments(&self, phis: &[Value]) {
         let func = self.func;
         let own = func.signature().expect("the structure is sound");
         for (argument, &passed) in func.arguments(self.order[0]).zip(&own.arguments) {
             self.check_received(argument, &[passed], "the function's type passes it");
         }
-        let mut phis = Vec::new();
-        for block in func.blocks() {
-            for inst in func.insts(block) {
-                func.operands(inst)
-                    .for_each(|operand| self.check_operand(operand));
-                if func.opcode(inst) == Opcode::Borrowed && !func[inst].is_implicit {
-                    phis.extend(self.check_borrowed_from(inst));
-                }
-            }
-            self.check_terminator_results(block);
-        }
-        self.check_enclosing(&phis);
+        func.blocks()
+            .for_each(|block| self.check_terminator_results(block));
+        self.check_enclosing(phis);
     }
 
     /// Whether a guaranteed value has a scope that this function must end.

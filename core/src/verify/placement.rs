@@ -4,19 +4,17 @@ use super::Verifier;
 use crate::ir::{Flag, Inst, Opcode, Ownership, Stage, Value};
 
 impl Verifier<'_> {
-    pub(super) fn check_placement(&self) {
-        for inst in self.func.all_insts() {
-            self.check_dialect(inst);
-            self.check_copyable(inst);
-            match self.func.opcode(inst) {
-                Opcode::Load | Opcode::Store => self.check_qualifier(inst),
-                Opcode::CopyValue | Opcode::DestroyValue => self.check_not_trivial(inst),
-                Opcode::BeginBorrow if self.func[inst].has(Flag::Lexical) => {
-                    self.check_box_borrow(inst)
-                }
-                Opcode::ExtendLifetime => self.check_extension(inst),
-                _ => self.check_closed_scope(inst),
+    pub(super) fn check_placement(&self, inst: Inst) {
+        self.check_dialect(inst);
+        self.check_copyable(inst);
+        match self.func.opcode(inst) {
+            Opcode::Load | Opcode::Store => self.check_qualifier(inst),
+            Opcode::CopyValue | Opcode::DestroyValue => self.check_not_trivial(inst),
+            Opcode::BeginBorrow if self.func[inst].has(Flag::Lexical) => {
+                self.check_box_borrow(inst)
             }
+            Opcode::ExtendLifetime => self.check_extension(inst),
+            _ => self.check_closed_scope(inst),
         }
     }
 

@@ -16,12 +16,14 @@ impl Verifier<'_> {
         let func = self.func;
         self.check_entry();
         for block in func.blocks() {
-            self.check_terminator(block);
+            let mut terminator = None;
             for inst in func.insts(block) {
                 self.check_counts(inst);
                 func.operands(inst)
                     .for_each(|operand| self.check_dominance(operand));
+                terminator = terminator.or(func[inst].is_terminator().then_some(inst));
             }
+            self.check_terminator(block, terminator);
         }
         self.check_exits();
         self.check_circles();
@@ -61,7 +63,8 @@ impl Verifier<'_> {
         }
     }
 
-    fn check_terminator(&self, block: Block) {
+    /// `first` is the first terminator in the block.
+    fn check_terminator(&self, block: Block, first: Option<Inst>) {
         let func = self.func;
         let last = func.last(block);
         if !last
@@ -77,10 +80,7 @@ impl Verifier<'_> {
             )
             .report();
         }
-        let early = func
-            .insts(block)
-            .find(|&inst| Some(inst) != last && func[inst].is_terminator());
-        if let Some((terminator, next)) = early.and_then(|inst| Some((inst, func.next(inst)?))) {
+        if let Some((terminator, next)) = first.and_then(|inst| Some((inst, func.next(inst)?))) {
             self.error("nothing may follow a terminator in its block")
                 .at(next, "needs a block label above it")
                 .at(terminator, format!("{} ends here", self.block(block)))

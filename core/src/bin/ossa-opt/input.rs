@@ -31,10 +31,14 @@ fn cannot_read(path: &str, error: impl std::fmt::Display) -> Failure {
 
 impl<'a> Input<'a> {
     pub fn read(path: &'a str) -> Result<Input<'a>, Failure> {
-        // One byte more is enough for the parser to refuse the text by its size.
+        // One byte more shows that there are too many.
         let most = limits::SOURCE_BYTES as u64 + 1;
-        let text = open(path).and_then(|file| io::read_to_string(file.take(most)));
-        let text = text.map_err(|error| cannot_read(path, error))?;
+        let size = std::fs::metadata(path).map_or(0, |file| file.len());
+        let mut bytes = Vec::with_capacity(size.min(most) as usize);
+        let read = open(path).and_then(|file| file.take(most).read_to_end(&mut bytes));
+        read.map_err(|error| cannot_read(path, error))?;
+        limits::check_source_size(bytes.len()).map_err(unreadable)?;
+        let text = String::from_utf8(bytes).map_err(|error| cannot_read(path, error))?;
         Ok(Input {
             path,
             text: text.into(),

@@ -59,7 +59,10 @@ fn run(arguments: &Arguments) -> Result<(), Failure> {
     } else if let Some(original) = original {
         write_check(arguments, &narration, original, module)?;
     } else if is_valid || arguments.explain {
-        write(arguments, &[&narration, &syntax::print_module(module)])?;
+        write_pieces(arguments, |put| {
+            put(&narration);
+            syntax::write_module(module, put);
+        })?;
     }
     is_valid.then_some(()).ok_or(Failure::Invalid)
 }
@@ -108,12 +111,26 @@ fn verify(optimizer: &mut Optimizer, reporter: &Reporter, after: Option<&str>) -
 }
 
 fn write(arguments: &Arguments, parts: &[&str]) -> Result<(), Failure> {
-    let written = match arguments.output.as_deref() {
-        None | Some("-") => parts
-            .iter()
-            .try_for_each(|part| io::stdout().write_all(part.as_bytes())),
-        Some(path) => std::fs::write(path, parts.concat()),
+    write_pieces(arguments, |put| parts.iter().for_each(|part| put(part)))
+}
+
+fn write_pieces(
+    arguments: &Arguments,
+    produce: impl FnOnce(&mut dyn FnMut(&str)),
+) -> Result<(), Failure> {
+    let output: io::Result<Box<dyn Write>> = match arguments.output.as_deref() {
+        None | Some("-") => Ok(Box::new(io::stdout())),
+        Some(path) => std::fs::File::create(path).map(|file| Box::new(file) as _),
     };
+    let written = output.and_then(|mut output| {
+        let mut written = Ok(());
+        produce(&mut |piece| {
+            if written.is_ok() {
+                written = output.write_all(piece.as_bytes());
+            }
+        });
+        written
+    });
     match written {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             Err(unreadable(format_args!("cannot write the output: {error}")))

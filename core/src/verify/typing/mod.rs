@@ -9,21 +9,23 @@ use crate::table::TypeRule;
 use crate::types::{Type, TypeKind};
 
 impl Verifier<'_> {
-    pub(super) fn check_types(&self) {
+    pub(super) fn check_entry_types(&self) {
         let func = self.func;
         let own = func.signature().expect("the structure is sound");
         for (argument, passed) in func.arguments(self.order[0]).zip(&own.arguments) {
             self.expect_argument(argument, passed.ty, "the function's type passes");
         }
-        for inst in func.all_insts() {
-            for (operand, data) in func.operands(inst).zip(&func[inst].operands) {
-                if let Some(written) = data.written.filter(|&it| it != func.ty(data.value)) {
-                    self.expect(operand, func.types().canonical(written), "it is written as");
-                }
+    }
+
+    pub(super) fn check_types(&self, inst: Inst) {
+        let func = self.func;
+        for (operand, data) in func.operands(inst).zip(&func[inst].operands) {
+            if let Some(written) = data.written.filter(|&it| it != func.ty(data.value)) {
+                self.expect(operand, func.types().canonical(written), "it is written as");
             }
-            self.check_categories(inst);
-            self.check_operand_types(inst);
         }
+        self.check_categories(inst);
+        self.check_operand_types(inst);
     }
 
     /// A name that nothing declares may be an alias of any type, though never of an address.

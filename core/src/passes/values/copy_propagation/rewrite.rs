@@ -51,6 +51,7 @@ impl Plan {
             .debug_uses
             .iter()
             .copied()
+            .filter(|&debug| !self.family.lifetime.needed.contains(&func, debug))
             .filter(|&debug| !alive.contains(&func, debug))
             .collect()
     }
