@@ -122,6 +122,8 @@ test("only what is in view is drawn", async ({ lab, page }) => {
   await lab.after.hover();
   await page.mouse.wheel(0, 1_000_000);
   await expect(lab.block(lab.before, "bb2001")).toBeInViewport();
+  await expect(page.locator(".unwritten")).toHaveCount(0);
+  await expect(lab.block(lab.after, "bb2001")).toContainText("return %0");
   await lab.press("Fit the graph");
   expect(await page.locator(".graph *").count()).toBeLessThan(2000);
 });

@@ -62,11 +62,11 @@ fn edit_exercises() -> Vec<(Part, String)> {
 }
 
 #[test]
-fn no_answer_passes_once_a_call_or_a_destroy_value_is_deleted() {
+fn no_answer_passes_once_a_call_or_a_destroy_is_deleted() {
     for (part, solution) in edit_exercises() {
         let lines: Vec<_> = solution.lines().collect();
         for (index, line) in lines.iter().enumerate() {
-            if ["apply", "destroy_value"]
+            if ["apply", "destroy_value", "destroy_addr"]
                 .iter()
                 .any(|work| line.trim().starts_with(work))
             {

@@ -24,6 +24,8 @@ const TRACKS: usize = 4;
 const SHORT_LABEL: i32 = 100;
 /// From afar, blocks keep their names while there are at most this many.
 const MAX_NAMED_BLOCKS: usize = 150;
+/// From afar, rows are bars while at most this much of the graph's height is in view.
+const MAX_BARRED_HEIGHT: i32 = 5000;
 
 #[derive(PartialEq, Properties)]
 pub(crate) struct DrawingProps {
@@ -237,9 +239,14 @@ impl Scene<'_> {
     /// From afar a graph is a few elements, however many blocks it has.
     fn outlines(&self, blocks: &[Block]) -> Html {
         let (mut boxes, mut changed, mut marked) = (String::new(), String::new(), String::new());
+        let mut bars = String::new();
         for &block in blocks {
             add_rect(&mut boxes, self.recording.block_rect(self.listing, block));
             for (slot, place) in self.places(block) {
+                // The block's name covers its first two rows.
+                if self.window.height <= MAX_BARRED_HEIGHT && place.index >= 2 {
+                    bars += &self.bar(slot, self.recording.corner(place));
+                }
                 if self.decor.marks.contains_key(&slot.row) {
                     add_rect(&mut marked, self.recording.row_rect(place));
                 } else if self.frame.change(slot.row).is_some() {
@@ -254,6 +261,7 @@ impl Scene<'_> {
         html! {
             <>
                 <path class="box" d={boxes}/>
+                <path class="unwritten" d={bars}/>
                 <path class="far-changed" d={changed}/>
                 <path class="far-marked" d={marked}/>
                 <g>{for names}</g>
