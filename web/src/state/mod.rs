@@ -327,15 +327,21 @@ impl State {
 
 /// Whether an edit replaced most of the text, as pasting over it does.
 pub fn shares_little(old: &str, new: &str) -> bool {
-    let same = |(a, b): &(u8, u8)| a == b;
-    let prefix = old.bytes().zip(new.bytes()).take_while(same).count();
+    let (old, new) = (old.as_bytes(), new.as_bytes());
+    let quarter = old.len().div_ceil(4);
+    // Most edits leave one end whole, and slices compare far faster than their bytes one by one.
+    if new.starts_with(&old[..quarter]) || new.ends_with(&old[old.len() - quarter..]) {
+        return false;
+    }
+    let same = |(a, b): &(&u8, &u8)| a == b;
+    let prefix = old.iter().zip(new).take_while(same).count();
     let suffix = old
-        .bytes()
+        .iter()
         .rev()
-        .zip(new.bytes().rev())
+        .zip(new.iter().rev())
         .take_while(same)
         .count();
-    (prefix + suffix) * 4 < old.len()
+    prefix + suffix < quarter
 }
 
 fn repaired(text: &str, repair: &Repair) -> String {
