@@ -68,10 +68,9 @@ impl Func<'_> {
 
     /// The name of an instruction, as written if the table lacks it.
     pub fn opcode_name(&self, inst: Inst) -> &str {
-        match (self.opcode(inst), self[inst].tokens().next()) {
-            (Opcode::Unknown, Some(name)) => self.types().text(name),
-            (opcode, _) => opcode.name(),
-        }
+        let opcode = self.opcode(inst);
+        let written = (opcode == Opcode::Unknown).then(|| self[inst].tokens().next());
+        (written.flatten()).map_or(opcode.name(), |name| self.types().text(name))
     }
 }
 
