@@ -45,7 +45,7 @@ pub(super) struct Scene<'a> {
     pub decor: &'a Decor,
     pub window: Rect,
     pub is_near: bool,
-    /// Rows whose text is not drawn yet.
+    /// Rows that are only bars so far.
     pub waiting: HashSet<Row>,
 }
 
@@ -76,7 +76,12 @@ pub(crate) fn Drawing(props: &DrawingProps) -> Html {
         .collect();
     let with_text = blocks.iter().filter(|_| *is_near);
     let rows = with_text.flat_map(|&block| scene.places(block));
-    let rows = rows.map(|(slot, _)| slot.row).collect();
+    // What the step is about comes first.
+    let is_lit = |row: &Row| {
+        decor.marks.contains_key(row) || motion.is_some_and(|motion| motion.travel(*row).is_some())
+    };
+    let (mut rows, rest): (Vec<Row>, Vec<Row>) = rows.map(|(slot, _)| slot.row).partition(is_lit);
+    rows.extend(rest);
     scene.waiting = use_waiting_rows(rows, *window != scene.recording.bounds());
     // A CSS animation runs again only under another name, so neighbouring steps use different ones.
     let beat = if frame.steps_done() % 2 == 0 {
@@ -143,6 +148,10 @@ impl Scene<'_> {
             .iter()
             .flat_map(|&block| self.places(block))
             .filter_map(|(slot, place)| self.row_tag(slot, place));
+        let bars: String = (blocks.iter().flat_map(|&block| self.places(block)))
+            .filter(|(slot, _)| self.waiting.contains(&slot.row))
+            .map(|(slot, place)| self.bar(slot, place))
+            .collect();
         let notes = blocks.iter().filter_map(|&block| {
             let (note, rect) = (
                 self.decor.notes.get(&block)?,
@@ -165,6 +174,7 @@ impl Scene<'_> {
         html! {
             <>
                 <g>{for blocks.iter().map(|&block| self.block(block, walked.contains(&block)))}</g>
+                <g>if !bars.is_empty() { <path class="unwritten" d={bars}/> }</g>
                 <g>{for notes}</g>
                 <g>{for tags}</g>
             </>
@@ -184,6 +194,7 @@ impl Scene<'_> {
         let resizing = old_height
             .filter(|&old| old != height)
             .map(|old| format!("--old-height:{old}px"));
+        let is_drawn = |(slot, _): &(Slot, Place)| !self.waiting.contains(&slot.row);
         let head = format!(
             "M.5 {ROW_HEIGHT}V6.5q0-6 6-6H{}q6 0 6 6V{ROW_HEIGHT}z",
             f64::from(width) - 6.5
@@ -196,7 +207,7 @@ impl Scene<'_> {
                 if let Some(depth) = self.decor.shades.get(&block) {
                     <rect class="shade" width={width.to_string()} height={height.to_string()} rx="6" opacity={format!("{}%", 9 * depth.min(&4))}/>
                 }
-                <g>{for self.places(block).map(|(slot, place)| self.row(slot, place))}</g>
+                <g>{for self.places(block).filter(is_drawn).map(|(slot, place)| self.row(slot, place))}</g>
                 <g>{for self.ribbons(block, height)}</g>
                 if let Some(headers) = &self.decor.loop_headers {
                     <g class="fold">
@@ -245,7 +256,7 @@ impl Scene<'_> {
             for (slot, place) in self.places(block) {
                 // The block's name covers its first two rows.
                 if self.window.height <= MAX_BARRED_HEIGHT && place.index >= 2 {
-                    bars += &self.bar(slot, self.recording.corner(place));
+                    bars += &self.bar(slot, place);
                 }
                 if self.decor.marks.contains_key(&slot.row) {
                     add_rect(&mut marked, self.recording.row_rect(place));

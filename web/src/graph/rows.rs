@@ -1,7 +1,6 @@
 //! One line of a block, at rest or on its way.
 
 use ossa::ir::{Row, Value};
-use ossa::layout::Point;
 use ossa::view::metrics::{CHAR_WIDTH, GUTTER, ROW_HEIGHT};
 use ossa::view::{Place, Slot, TokenKind, ValueInfo};
 use yew::prelude::*;
@@ -121,15 +120,13 @@ impl Change {
 
 impl Scene<'_> {
     /// Path data for a line that stands for a row's text.
-    pub(super) fn bar(&self, slot: Slot, corner: Point) -> String {
+    pub(super) fn bar(&self, slot: Slot, place: Place) -> String {
+        let corner = self.recording.corner(place);
         let (x, y) = (corner.x + GUTTER, corner.y + ROW_HEIGHT / 2);
         format!("M{x} {y}h{}", self.recording.text_width(slot))
     }
 
     fn text(&self, slot: Slot) -> Html {
-        if self.waiting.contains(&slot.row) {
-            return html!(<path class="unwritten" d={self.bar(slot, Point::default())}/>);
-        }
         let tokens = &self.recording.line(slot).tokens;
         let value = self.decor.value.filter(|&value| {
             tokens
