@@ -95,6 +95,13 @@ async function newTab(): Promise<Lab> {
   return new Lab(await browser.newPage({ viewport: { width: 1440, height: 860 }, serviceWorkers: "block" }), site);
 }
 
+async function firstExample(): Promise<Lab> {
+  const lab = await newTab();
+  await lab.open();
+  await lab.page.getByRole("button", { name: "Behaviour check" }).waitFor();
+  return lab;
+}
+
 /** The worker is held back until the first graph is up, which shows that the graph does not need it. */
 async function firstVisit(): Promise<object> {
   const lab = await newTab();
@@ -114,8 +121,7 @@ async function firstVisit(): Promise<object> {
 
 /** Each key lengthens or shortens a value's name, so the text stays valid and both graphs change. */
 async function typing(): Promise<number[]> {
-  const lab = await newTab();
-  await lab.open();
+  const lab = await firstExample();
   await lab.editor.getByText("apply %wait()").first().click();
   await lab.page.keyboard.press("Home");
   await lab.page.keyboard.insertText("%x = ");
@@ -129,24 +135,29 @@ async function typing(): Promise<number[]> {
   return samples;
 }
 
+/** As on a first visit: under the first example's pipeline, in a worker that has done nothing else. */
+async function open(file: string): Promise<number> {
+  const { page } = await firstExample();
+  const time = await timeAnswer(page, "change", () => page.getByLabel("Open file").setInputFiles(file));
+  await page.close();
+  return time;
+}
+
+/** The gestures are made on the largest function, in the last pass, once the behaviour checks are done. */
 async function measureFile(file: string): Promise<object> {
   const opening = [];
-  let lab: Lab | undefined;
-  for (let run = 0; run < Number(runs); run++) {
-    await lab?.page.close();
-    lab = await newTab();
-    await lab.open(linkTo("", PASSES));
-    const input = lab.page.getByLabel("Open file");
-    opening.push(await timeAnswer(lab.page, "change", () => input.setInputFiles(file)));
-  }
-  const { page } = lab as Lab;
+  for (let run = 0; run < Number(runs); run++) opening.push(await open(file));
+  const lab = await newTab();
+  const { page } = lab;
+  await lab.open(linkTo("", PASSES));
+  await page.getByLabel("Open file").setInputFiles(file);
   await page.getByRole("button", { name: "Search the module" }).click();
   await page.getByLabel("Largest first").check();
   await page.getByText("Running the passes").waitFor({ state: "detached" });
   await page.getByRole("dialog").getByRole("listitem").first().click();
-  await (lab as Lab).settled();
+  await lab.settled();
   await page.getByRole("button", { name: "copy-propagation" }).first().click();
-  await (lab as Lab).settled();
+  await lab.settled();
   await page.getByRole("button", { name: "Behaviour check" }).nth(PASSES.length - 1).waitFor();
   const gestures = [];
   for (const kind of ["step", "scrub", "pan", "zoom"]) gestures.push(await page.evaluate(gesture, [kind, FRAMES] as const));

@@ -192,9 +192,9 @@ pub struct RunPanelProps {
 #[component]
 pub fn RunPanel(props: &RunPanelProps) -> Html {
     let (lab, lane) = (use_lab(), props.lane);
-    let client = use_own_worker(&lab, true).client;
+    let OwnWorker { client, source } = use_own_worker(&lab, true);
     let steering = Steering::of(&lab, lane);
-    let subject = subject(&lab, lane, None);
+    let subject = subject(&lab, lane, None).filter(|(read, _)| source.as_ref() == Some(read));
     let picks = steering.run.picks.clone();
     let wanted = subject
         .clone()

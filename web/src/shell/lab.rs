@@ -279,11 +279,17 @@ pub struct OwnWorker {
     pub source: Option<Shared<SourceView>>,
 }
 
+/// It lives while it `is_wanted`. It gets each text once the graphs have it, so as not to slow them.
 #[hook]
 pub fn use_own_worker(lab: &Lab, is_wanted: bool) -> OwnWorker {
     let client = (*use_memo(is_wanted, |_| Client::new(false))).clone();
     let state = &*lab.state;
-    let sent = use_source(&client, state, is_wanted && state.source_is_current, drop);
+    let drawn = use_mut_ref(|| None);
+    if state.source_is_current && state.lanes.iter().all(|lane| !lane.waiting) {
+        *drawn.borrow_mut() = Some(state.sending());
+    }
+    let is_due = is_wanted && *drawn.borrow() == Some(state.sending());
+    let sent = use_source(&client, state, is_due, drop);
     let source = sent.and(state.source.clone());
     OwnWorker { client, source }
 }

@@ -131,6 +131,8 @@ impl Client {
 
     fn submit(&self, job: Job) {
         let mut queue = self.0.borrow_mut();
+        // Only the first text can be the rehearsed one, and looking up a large one would take long.
+        queue.is_rehearsed &= !job.lasting || queue.lasting.is_empty();
         let is_rehearsed = queue.is_rehearsed;
         if let Some(answer) = is_rehearsed
             .then(|| rehearsed_answer(&job.message))
