@@ -140,3 +140,27 @@ fn a_call_and_its_reference_both_lead_to_the_callee() {
     }
     assert_eq!(workspace.inspect("%copy", 0).unwrap().callee, None);
 }
+
+#[test]
+fn a_stage_does_not_depend_on_what_was_asked_before() {
+    let pipelines: [&[&str]; 2] = [
+        &["copy-propagation", "allocbox-to-stack", "code-sinking"],
+        &[
+            "always-inline",
+            "copy-propagation",
+            "code-sinking",
+            "copy-propagation",
+        ],
+    ];
+    let queries = pipelines.map(|passes| open(passes).1);
+    let (mut workspace, ..) = open(&[]);
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..200 {
+        let query = Query {
+            function: [None, Some("f"), Some("idle")][random.usize(..3)].map(str::to_owned),
+            stage: random.usize(..5),
+            ..queries[usize::from(random.u8(..5) > 0)].clone()
+        };
+        assert_eq!(workspace.stage(&query), open(&[]).0.stage(&query));
+    }
+}
