@@ -233,11 +233,7 @@ impl Sink for Tokens<'_> {
         if text.is_empty() || self.room == 0 {
             return;
         }
-        let kind = match kind {
-            TokenKind::Use(value) if self.func.defining_row(value).is_none() => TokenKind::Literal,
-            TokenKind::Use(value) => TokenKind::Use(self.func.shown_value(value)),
-            other => other,
-        };
+        let kind = self.func.shown_kind(kind);
         if self.tokens.last().is_none_or(|(_, last)| *last != kind) {
             self.tokens.push(("".into(), kind));
         }
@@ -298,6 +294,14 @@ impl Func<'_> {
         self.defined_by(value, Opcode::Borrowed)
             .filter(|data| data.is_implicit)
             .map_or(value, |data| data.operand(0))
+    }
+
+    pub(super) fn shown_kind(self, kind: TokenKind) -> TokenKind {
+        match kind {
+            TokenKind::Use(value) if self.defining_row(value).is_none() => TokenKind::Literal,
+            TokenKind::Use(value) => TokenKind::Use(self.shown_value(value)),
+            other => other,
+        }
     }
 
     pub(super) fn show_stretch(self, stretch: &mut crate::trace::Stretch) {

@@ -42,7 +42,7 @@ pub(super) enum Progress {
 /// An answer about another text or pipeline is never shown.
 #[hook]
 pub(super) fn use_check(checker: &OwnWorker, subject: Option<Subject>) -> Progress {
-    let subject = subject.filter(|(source, _)| checker.source.as_ref() == Some(source));
+    let subject = subject.filter(|(source, _)| checker.has(source));
     let latest = use_state(|| (None, Progress::Checking));
     let (setter, asked) = (latest.setter(), subject.clone());
     let request = |subject: &Option<Subject>| subject.clone().map(|(_, pairing)| Check(pairing));

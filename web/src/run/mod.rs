@@ -192,14 +192,15 @@ pub struct RunPanelProps {
 #[component]
 pub fn RunPanel(props: &RunPanelProps) -> Html {
     let (lab, lane) = (use_lab(), props.lane);
-    let OwnWorker { client, source } = use_own_worker(&lab, true);
+    let worker = use_own_worker(&lab, true);
+    let client = &worker.client;
     let steering = Steering::of(&lab, lane);
-    let subject = subject(&lab, lane, None).filter(|(read, _)| source.as_ref() == Some(read));
+    let subject = subject(&lab, lane, None).filter(|(source, _)| worker.has(source));
     let picks = steering.run.picks.clone();
     let wanted = subject
         .clone()
         .map(|(source, pairing)| (source, RunQuery { pairing, picks }));
-    let run = use_run(&client, wanted.clone());
+    let run = use_run(client, wanted.clone());
     let answered = (*run).clone().and_then(Result::ok);
     let has_before = answered
         .as_ref()
@@ -219,7 +220,7 @@ pub fn RunPanel(props: &RunPanelProps) -> Html {
         .clone()
         .filter(|run| wanted.as_ref().is_none_or(|(_, query)| *query == run.query));
     let scene = use_scene(
-        &client,
+        client,
         current.clone(),
         version,
         step,

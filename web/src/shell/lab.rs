@@ -275,8 +275,14 @@ where
 #[derive(Clone, PartialEq)]
 pub struct OwnWorker {
     pub client: Client,
-    /// The text that it has been sent. Ask it about no other.
-    pub source: Option<Shared<SourceView>>,
+    source: Option<Shared<SourceView>>,
+}
+
+impl OwnWorker {
+    /// Whether this is the text that it has been sent. Ask it about no other.
+    pub fn has(&self, source: &Shared<SourceView>) -> bool {
+        self.source.as_ref() == Some(source)
+    }
 }
 
 /// It lives while it `is_wanted`. It gets each text once the graphs have it, so as not to slow them.

@@ -127,11 +127,7 @@ impl Words<'_> {
 
 impl Sink for Words<'_> {
     fn put(&mut self, text: &str, kind: TokenKind) {
-        let kind = match kind {
-            TokenKind::Use(value) if self.func.defining_row(value).is_none() => TokenKind::Literal,
-            TokenKind::Use(value) => TokenKind::Use(self.func.shown_value(value)),
-            other => other,
-        };
+        let kind = self.func.shown_kind(kind);
         match self.tokens.last_mut() {
             Some((token, last)) if *last == kind => token.push_str(text),
             _ => self.tokens.push((text.into(), kind)),
