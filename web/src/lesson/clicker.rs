@@ -22,7 +22,7 @@ pub fn use_clicker(
     let (step, total) = frame.map_or((None, 0), |frame| (frame.step, frame.steps().len()));
     let is_presenting = state.venue.mode == Mode::Presenter;
     // Between two parts the steps are not known yet, and a press must not skip them.
-    let is_ready = is_presenting && state.lanes.iter().all(|lane| !lane.waiting);
+    let is_ready = is_presenting && state.is_answered();
     let leads =
         |href: Option<String>, end| href.filter(|_| is_ready && (total == 0 || step == Some(end)));
     let targets = (

@@ -56,7 +56,7 @@ pub fn Gaps(GapsProps { frame }: &GapsProps) -> Html {
     };
     let is_open = venue.asking().is_some();
     let recording = &frame.recording;
-    let is_current = !lab.state.edited && lab.state.lanes.iter().all(|lane| !lane.waiting);
+    let is_current = !lab.state.edited && lab.state.is_answered();
     let place = |row| recording.before.place(row).filter(|_| is_current);
     let has_guess = matches!(&venue.guess, Some(Answer::Rows(rows)) if !rows.is_empty());
     let destroy = |&row: &Row| {

@@ -291,7 +291,7 @@ pub fn use_own_worker(lab: &Lab, is_wanted: bool) -> OwnWorker {
     let client = (*use_memo(is_wanted, |_| Client::new(false))).clone();
     let state = &*lab.state;
     let drawn = use_mut_ref(|| None);
-    if state.source_is_current && state.lanes.iter().all(|lane| !lane.waiting) {
+    if state.source_is_current && state.is_answered() {
         *drawn.borrow_mut() = Some(state.sending());
     }
     let is_due = is_wanted && *drawn.borrow() == Some(state.sending());

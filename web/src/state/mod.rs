@@ -274,6 +274,11 @@ impl State {
         }
     }
 
+    /// Whether every lane's graphs answer the text and its pipeline as they are now.
+    pub fn is_answered(&self) -> bool {
+        self.lanes.iter().all(|lane| !lane.waiting)
+    }
+
     pub fn sending(&self) -> Sending {
         (self.document, self.text.clone(), self.retries)
     }
