@@ -6,6 +6,7 @@ use std::hint::black_box;
 use std::rc::Rc;
 
 use cpu_time::ThreadTime;
+use mimalloc::MiMalloc;
 use ossa::import::{extract, log::Index};
 use ossa::interpreter::{Ending, FUEL, Machine, Script};
 use ossa::ir::{Func, Module};
@@ -14,13 +15,14 @@ use ossa::passes::{self, Optimizer, Pass};
 use ossa::settings::{OptMode, Settings};
 use ossa::syntax::{parse, print_module};
 use ossa::verify::verify_function;
-use peak_alloc::PeakAlloc;
+use peakmem_alloc::{PeakMemAlloc, PeakMemAllocTrait};
 use shapes::{SHAPES, Shape};
 
 use crate::{Options, median, print_heading, print_row};
 
+/// As in `ossa-opt`.
 #[global_allocator]
-static HEAP: PeakAlloc = PeakAlloc;
+static HEAP: PeakMemAlloc<MiMalloc> = PeakMemAlloc::new(MiMalloc);
 
 /// One size of one shape, in each form that some work starts from.
 struct Input {
@@ -121,11 +123,11 @@ fn compare(options: &Options, name: &str, inputs: &[Input; 2], work: &dyn Fn(&In
     let (mut times, mut heaps) = ([Vec::new(), Vec::new()], [0; 2]);
     for _ in 0..options.runs {
         for (size, input) in inputs.iter().enumerate() {
-            HEAP.reset_peak_usage();
-            let (before, start) = (HEAP.current_usage(), ThreadTime::now());
+            HEAP.reset_peak_memory();
+            let start = ThreadTime::now();
             work(input);
             times[size].push(start.elapsed().as_secs_f64() * 1e3);
-            heaps[size] = HEAP.peak_usage() - before;
+            heaps[size] = HEAP.get_peak_memory();
         }
     }
     let [small, large] = times.map(median);

@@ -4,7 +4,6 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::ops::Range;
 
-use super::graph::Indices;
 use super::place::GRID;
 use super::skyline::Skyline;
 
@@ -57,7 +56,8 @@ struct Line {
     priority: (u8, i32),
     /// How many lines have yet to be placed above it.
     waiting: u32,
-    must_precede: Indices,
+    /// Its part of `Tracks::later`.
+    must_precede: Range<usize>,
     track: Option<usize>,
 }
 
@@ -66,6 +66,8 @@ pub struct Tracks {
     lines: Vec<Line>,
     /// Where a line goes on down, and which line.
     lower_pins: Vec<(i32, usize)>,
+    /// The lines that each line must be above.
+    later: Vec<usize>,
     ready: BinaryHeap<Reverse<((u8, i32), usize)>>,
     skyline: Skyline,
 }
@@ -75,6 +77,7 @@ impl Tracks {
         Tracks {
             lines: Vec::new(),
             lower_pins: Vec::new(),
+            later: Vec::new(),
             ready: BinaryHeap::new(),
             skyline: Skyline::new(cell(width) + CLEARANCE),
         }
@@ -94,6 +97,7 @@ impl Tracks {
 
         let Tracks {
             lines,
+            later,
             ready,
             skyline,
             ..
@@ -126,7 +130,7 @@ impl Tracks {
                 hops[hop].track = track;
                 hops[hop].detours = line.waiting > 0;
             }
-            for later in std::mem::take(&mut line.must_precede) {
+            for &later in &later[line.must_precede.clone()] {
                 lines[later].waiting -= 1;
                 if lines[later].waiting == 0 {
                     ready.push(Reverse((lines[later].priority, later)));
@@ -138,10 +142,14 @@ impl Tracks {
 
     fn collect_lines(&mut self, hops: &[Hop], members: &[usize]) {
         let Tracks {
-            lines, lower_pins, ..
+            lines,
+            lower_pins,
+            later,
+            ..
         } = self;
         lines.clear();
         lower_pins.clear();
+        later.clear();
         let mut start = 0;
         for net in members.chunk_by(|&a, &b| hops[a].net == hops[b].net) {
             let (mut left, mut right) = (i32::MAX, i32::MIN);
@@ -157,7 +165,7 @@ impl Tracks {
                 right,
                 priority: priority(&hops[net[0]], left, right),
                 waiting: 0,
-                must_precede: Indices::new(),
+                must_precede: 0..0,
                 track: None,
             });
             start += net.len();
@@ -166,6 +174,7 @@ impl Tracks {
 
         // A line that comes down at some x must turn off above a line that goes on down at that x.
         for upper in 0..lines.len() {
+            let first = later.len();
             let pins = members[lines[upper].members.clone()]
                 .iter()
                 .flat_map(|&hop| hops[hop].pins());
@@ -174,10 +183,11 @@ impl Tracks {
                     && let lower = lower_pins[found].1
                     && lower != upper
                 {
-                    lines[upper].must_precede.push(lower);
+                    later.push(lower);
                     lines[lower].waiting += 1;
                 }
             }
+            lines[upper].must_precede = first..later.len();
         }
     }
 }

@@ -1,8 +1,11 @@
 //! Strings items into columns. What forks from a column lower down stands nearer to it, so nested
 //! branches do not cross.
 
+use std::ops::Range;
+
 use super::dominance::Continuation;
-use super::graph::{Graph, Indices};
+use super::graph::Graph;
+use super::lists::Lists;
 use super::loops::{Loops, Search};
 use super::order::Order;
 
@@ -12,17 +15,17 @@ pub struct Tree<'a> {
     pub loops: &'a Loops,
     pub continuations: Vec<Continuation>,
     /// For each item, in source order. Sequels are nobody's children.
-    pub children: Vec<Indices>,
+    pub children: Lists,
 }
 
 pub fn add(order: &mut Order, tree: &Tree) {
     enum Task {
         Grow(usize),
-        Emit(Indices),
+        Emit(Range<usize>),
     }
     let (&entry, unreachable) = tree.search.roots.split_first().expect("there is an entry");
     let mut builder = Builder {
-        is_taken: vec![false; tree.children.len()],
+        is_taken: vec![false; order.items.len()],
         order,
         tree,
         left: Vec::new(),
@@ -35,12 +38,12 @@ pub fn add(order: &mut Order, tree: &Tree) {
             Task::Grow(top) if builder.is_taken[top] => {}
             Task::Grow(top) => {
                 let items = builder.grow(top, top == entry);
-                tasks.extend(builder.right.drain(..).map(Task::Grow));
+                tasks.extend(builder.right.iter().copied().map(Task::Grow));
                 tasks.push(Task::Emit(items));
-                tasks.extend(builder.left.drain(..).rev().map(Task::Grow));
+                tasks.extend(builder.left.iter().rev().copied().map(Task::Grow));
             }
             Task::Emit(items) => {
-                if items[0] == entry {
+                if builder.order.strung[items.start] == entry {
                     builder.order.main_column = builder.order.columns.len();
                 }
                 builder.order.columns.push(items);
@@ -61,11 +64,13 @@ struct Builder<'a> {
 }
 
 impl Builder<'_> {
-    fn grow(&mut self, top: usize, is_main: bool) -> Indices {
-        let mut items = Indices::new();
+    fn grow(&mut self, top: usize, is_main: bool) -> Range<usize> {
+        let start = self.order.strung.len();
+        self.left.clear();
+        self.right.clear();
         let mut next = Some(top);
         while let Some(item) = next {
-            items.push(item);
+            self.order.strung.push(item);
             self.is_taken[item] = true;
             let continuation = self
                 .tree
@@ -88,24 +93,28 @@ impl Builder<'_> {
                     .targets(item)
                     .find(|&(_, join)| is_main && self.can_take(join));
                 next = join.map(|(_, join)| join).or_else(|| self.sequels.pop());
-                items.extend(next.and_then(|next| self.direct_lane(item, next)));
+                if let Some(lane) = next.and_then(|next| self.direct_lane(item, next)) {
+                    self.order.strung.push(lane);
+                }
             }
         }
-        items
+        start..self.order.strung.len()
     }
 
     /// The downward edges of a vertex, each with its target. A lane has none.
     fn targets(&self, item: usize) -> impl Iterator<Item = (usize, usize)> {
         let Tree { graph, search, .. } = self.tree;
-        let outgoing = graph
-            .vertices
-            .get(item)
-            .map_or(&[][..], |vertex| &vertex.outgoing);
+        let outgoing = if item < graph.vertices.len() {
+            &graph.outgoing[item]
+        } else {
+            &[]
+        };
         search
             .downward(outgoing)
             .map(|edge| (edge, graph.edges[edge].to))
     }
 
+    #[inline(always)]
     fn can_take(&self, item: usize) -> bool {
         let rows = |item: usize| &self.order.items[item].rows;
         !self.is_taken[item]
@@ -123,14 +132,16 @@ impl Builder<'_> {
             loops,
             ..
         } = self.tree;
-        let Some(vertex) = graph.vertices.get(item) else {
+        if item >= graph.vertices.len() {
+            return;
+        }
+        let Some(&upward) = graph.incoming[item]
+            .iter()
+            .find(|&&edge| search.is_upward[edge])
+        else {
             return;
         };
-        let Some(&upward) = vertex.incoming.iter().find(|&&edge| search.is_upward[edge]) else {
-            return;
-        };
-        let is_first_branch =
-            |&exit: &usize| graph.vertices[graph.edges[exit].from].outgoing[0] == exit;
+        let is_first_branch = |&exit: &usize| graph.outgoing[graph.edges[exit].from][0] == exit;
         if loops.exits[item].first().is_some_and(is_first_branch) {
             self.right.extend(self.order.lanes[upward]);
         } else {
@@ -141,13 +152,29 @@ impl Builder<'_> {
     /// Returns the child that stays in the column. Earlier ones go left and later ones right.
     fn fork_children(&mut self, item: usize, preferred: Option<usize>) -> Option<usize> {
         let children = &self.tree.children[item];
-        let is_lane = |child: usize| child >= self.tree.graph.vertices.len();
-        let straight = (0..children.len())
-            .filter(|&index| self.can_take(children[index]))
-            .min_by_key(|&index| (Some(children[index]) != preferred, is_lane(children[index])));
-        let first_on_right = straight.map_or(0, |index| index + 1);
-        self.left.extend(&children[..straight.unwrap_or(0)]);
-        self.right.extend(children[first_on_right..].iter().rev());
+        let rank = |child: usize| {
+            (
+                Some(child) != preferred,
+                child >= self.tree.graph.vertices.len(),
+            )
+        };
+        let mut straight: Option<usize> = None;
+        for (index, &child) in children.iter().enumerate() {
+            if self.can_take(child)
+                && straight.is_none_or(|best| rank(child) < rank(children[best]))
+            {
+                straight = Some(index);
+            }
+        }
+        for &child in &children[..straight.unwrap_or(0)] {
+            self.left.push(child);
+        }
+        for &child in children[straight.map_or(0, |index| index + 1)..]
+            .iter()
+            .rev()
+        {
+            self.right.push(child);
+        }
         straight.map(|index| children[index])
     }
 

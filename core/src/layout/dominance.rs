@@ -65,7 +65,7 @@ impl Dominators {
             shortcut: (0..count).collect(),
         };
         for &vertex in search.postorder.iter().rev() {
-            let incoming = search.downward(&graph.vertices[vertex].incoming);
+            let incoming = search.downward(&graph.incoming[vertex]);
             let sources = incoming.map(|edge| graph.edges[edge].from);
             if let Some(parent) = sources.reduce(|a, b| tree.common_ancestor(a, b)) {
                 tree.attach(vertex, parent);

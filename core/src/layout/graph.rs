@@ -4,20 +4,12 @@
 //! waypoint to carry it. A wide switch hands its later cases down a chain of waypoints, which
 //! wraps them into rows.
 
-use smallvec::SmallVec;
-
+use super::lists::Lists;
 use super::{MIN_WIDTH, Node};
 
 /// A node with more successors than this is wrapped.
 const WIDEST_FAN: usize = 4;
 const CASES_PER_ROW: usize = 3;
-
-pub type Indices = SmallVec<[usize; 2]>;
-
-/// `vec![]` would clone an empty list, which costs several times as much.
-pub fn empty_lists<List: Default>(count: usize) -> Vec<List> {
-    (0..count).map(|_| List::default()).collect()
-}
 
 #[derive(Default)]
 pub struct Vertex {
@@ -25,8 +17,6 @@ pub struct Vertex {
     pub height: i32,
     /// Of the one edge that enters it.
     pub label_width: i32,
-    pub outgoing: Indices,
-    pub incoming: Indices,
 }
 
 #[derive(Clone, Copy)]
@@ -47,6 +37,9 @@ pub struct Graph {
     pub vertices: Vec<Vertex>,
     /// The edge into a waypoint comes before the edges out of it.
     pub edges: Vec<Edge>,
+    /// For each vertex, its edges.
+    pub outgoing: Lists,
+    pub incoming: Lists,
     pub originals: Vec<Original>,
     pub node_count: usize,
 }
@@ -54,24 +47,24 @@ pub struct Graph {
 impl Graph {
     pub fn new(nodes: &[Node]) -> Self {
         let mut entering = vec![0; nodes.len()];
-        for successor in nodes.iter().flat_map(|node| &node.successors) {
-            entering[successor.node] += 1;
+        let mut edge_count = 0;
+        for node in nodes {
+            edge_count += node.successors.len();
+            for successor in &node.successors {
+                entering[successor.node] += 1;
+            }
         }
-        let edge_count = entering.iter().sum();
         // The entry is also entered by the call.
         entering[0] += 1;
 
-        let vertices = nodes.iter().map(|node| Vertex {
+        let mut vertices = Vec::with_capacity(2 * nodes.len());
+        vertices.extend(nodes.iter().map(|node| Vertex {
             width: node.width.max(MIN_WIDTH),
             height: node.height,
-            ..Vertex::default()
-        });
-        let mut graph = Graph {
-            vertices: vertices.collect(),
-            edges: Vec::with_capacity(edge_count),
-            originals: Vec::with_capacity(edge_count),
-            node_count: nodes.len(),
-        };
+            label_width: 0,
+        }));
+        let mut edges = Vec::with_capacity(edge_count + nodes.len());
+        let mut originals = Vec::with_capacity(edge_count);
         for (source, node) in nodes.iter().enumerate() {
             let count = node.successors.len();
             let per_row = if count > WIDEST_FAN {
@@ -83,48 +76,57 @@ impl Graph {
             for (row, cases) in node.successors.chunks(per_row).enumerate() {
                 let has_more = (row + 1) * per_row < count;
                 let next_fork = if has_more {
-                    graph.waypoint_after(fork)
+                    add_waypoint(fork, &mut vertices, &mut edges)
                 } else {
                     fork
                 };
                 for case in cases {
                     let (from, labelled_vertex) = if case.label_width > 0 && entering[case.node] > 1
                     {
-                        let waypoint = graph.waypoint_after(fork);
+                        let waypoint = add_waypoint(fork, &mut vertices, &mut edges);
                         (waypoint, waypoint)
                     } else {
                         (fork, case.node)
                     };
-                    graph.vertices[labelled_vertex].label_width = case.label_width;
-                    let last_edge = graph.connect(from, case.node);
-                    graph.originals.push(Original {
+                    vertices[labelled_vertex].label_width = case.label_width;
+                    originals.push(Original {
                         source,
-                        last_edge,
+                        last_edge: edges.len(),
                         labelled_vertex,
+                    });
+                    edges.push(Edge {
+                        from,
+                        to: case.node,
                     });
                 }
                 fork = next_fork;
             }
         }
-        graph
+        let numbered = edges.iter().enumerate();
+        Graph {
+            outgoing: Lists::group(
+                vertices.len(),
+                numbered.clone().map(|(index, edge)| (edge.from, index)),
+            ),
+            incoming: Lists::group(
+                vertices.len(),
+                numbered.map(|(index, edge)| (edge.to, index)),
+            ),
+            vertices,
+            edges,
+            originals,
+            node_count: nodes.len(),
+        }
     }
 
     pub fn is_waypoint(&self, vertex: usize) -> bool {
         vertex >= self.node_count
     }
+}
 
-    fn waypoint_after(&mut self, from: usize) -> usize {
-        let waypoint = self.vertices.len();
-        self.vertices.push(Vertex::default());
-        self.connect(from, waypoint);
-        waypoint
-    }
-
-    fn connect(&mut self, from: usize, to: usize) -> usize {
-        let edge = self.edges.len();
-        self.edges.push(Edge { from, to });
-        self.vertices[from].outgoing.push(edge);
-        self.vertices[to].incoming.push(edge);
-        edge
-    }
+fn add_waypoint(from: usize, vertices: &mut Vec<Vertex>, edges: &mut Vec<Edge>) -> usize {
+    let to = vertices.len();
+    vertices.push(Vertex::default());
+    edges.push(Edge { from, to });
+    to
 }

@@ -1,6 +1,9 @@
 //! Decides which edges run upward, and finds the loops that they close.
 
-use super::graph::{Graph, Indices, empty_lists};
+use std::iter::successors;
+
+use super::graph::Graph;
+use super::lists::Lists;
 
 /// A depth-first search from the entry, then from whatever that left unreached.
 pub struct Search {
@@ -11,8 +14,8 @@ pub struct Search {
     pub postorder: Vec<usize>,
     /// For each edge. Without these edges the graph has no cycle and its parts are separate.
     pub is_upward: Vec<bool>,
-    /// For each vertex, the edges whose ends have it as their nearest common ancestor.
-    spanned: Vec<Indices>,
+    /// Pairs of a vertex and an edge whose ends have it as their nearest common ancestor.
+    spanned: Vec<(usize, usize)>,
 }
 
 impl Search {
@@ -24,9 +27,9 @@ impl Search {
             discovered: vec![UNSEEN; count],
             postorder: Vec::with_capacity(count),
             is_upward: vec![false; graph.edges.len()],
-            spanned: empty_lists(count),
+            spanned: Vec::with_capacity(graph.edges.len()),
         };
-        let never_entered = (0..count).filter(|&vertex| graph.vertices[vertex].incoming.is_empty());
+        let never_entered = (0..count).filter(|&vertex| graph.incoming[vertex].is_empty());
         let mut clock = 0;
         let mut path = Vec::with_capacity(count);
         for root in [0]
@@ -43,7 +46,7 @@ impl Search {
                 if let Some(vertex) = entering.take() {
                     search.discovered[vertex] = clock;
                     clock += 1;
-                    path.push((vertex, graph.vertices[vertex].outgoing.iter()));
+                    path.push((vertex, graph.outgoing[vertex].iter()));
                 }
                 let Some((vertex, unexplored)) = path.last_mut() else {
                     break;
@@ -56,7 +59,7 @@ impl Search {
                 let target = graph.edges[edge].to;
                 let time = search.discovered[target];
                 if time == UNSEEN {
-                    search.spanned[*vertex].push(edge);
+                    search.spanned.push((*vertex, edge));
                     entering = Some(target);
                     continue;
                 }
@@ -64,7 +67,7 @@ impl Search {
                 let ancestor = older.checked_sub(1).map(|depth| path[depth].0);
                 search.is_upward[edge] = ancestor.is_none_or(|ancestor| ancestor == target);
                 if let Some(ancestor) = ancestor {
-                    search.spanned[ancestor].push(edge);
+                    search.spanned.push((ancestor, edge));
                 }
             }
         }
@@ -83,7 +86,7 @@ pub struct Loops {
     /// For each vertex, the innermost loop around it. For a header, the next loop out.
     pub enclosing: Vec<Option<usize>>,
     /// For each header, the downward edges that leave its loop but not the next one out.
-    pub exits: Vec<Indices>,
+    pub exits: Lists,
     pub is_header: Vec<bool>,
 }
 
@@ -91,62 +94,54 @@ impl Loops {
     /// Collapses each loop into its header, from the inside out.
     pub fn new(graph: &Graph, search: &Search) -> Self {
         let count = graph.vertices.len();
-        let mut loops = Loops {
-            enclosing: vec![None; count],
-            exits: empty_lists(count),
-            is_header: vec![false; count],
-        };
-        if !search.is_upward.contains(&true) {
-            return loops;
-        }
+        let (mut enclosing, mut is_header) = (vec![None; count], vec![false; count]);
+        let spanned = Lists::group(count, search.spanned.iter().copied());
         let mut collapsed = Collapsed((0..count).collect());
-        // An edge joins these lists only once both its ends descend from the header at hand.
-        let mut entering: Vec<Indices> = empty_lists(count);
-        let mut members = Vec::new();
-        let mut reaching = Vec::new();
+        // Linked lists of the edges that enter each vertex or collapsed loop. An edge joins one only
+        // once both its ends descend from the header at hand.
+        let (mut last_entering, mut previous) = (vec![None; count], vec![None; graph.edges.len()]);
+        let (mut members, mut reaching, mut exits) = (Vec::new(), Vec::new(), Vec::new());
         for &header in &search.postorder {
-            for &edge in &search.spanned[header] {
+            for &edge in &spanned[header] {
                 if search.is_upward[edge] {
-                    loops.is_header[header] = true;
+                    is_header[header] = true;
                     reaching.push(collapsed.find(graph.edges[edge].from));
                 } else {
-                    entering[collapsed.find(graph.edges[edge].to)].push(edge);
+                    previous[edge] =
+                        last_entering[collapsed.find(graph.edges[edge].to)].replace(edge);
                 }
             }
             while let Some(member) = reaching.pop() {
-                if member == header || loops.enclosing[member].is_some() {
+                if member == header || enclosing[member].is_some() {
                     continue;
                 }
-                loops.enclosing[member] = Some(header);
+                enclosing[member] = Some(header);
                 members.push(member);
-                for &edge in &entering[member] {
+                for edge in successors(last_entering[member].take(), |&edge| previous[edge]) {
                     let source = collapsed.find(graph.edges[edge].from);
-                    if source != header {
-                        loops.note_if_exit(source, edge);
+                    if source != header && is_header[source] {
+                        exits.push((source, edge));
                     }
                     reaching.push(source);
                 }
             }
-            for member in members.drain(..) {
+            while let Some(member) = members.pop() {
                 collapsed.0[member] = header;
             }
         }
-        for (vertex, edges) in entering.iter().enumerate() {
-            if loops.enclosing[vertex].is_none() {
-                for &edge in edges {
-                    loops.note_if_exit(collapsed.find(graph.edges[edge].from), edge);
+        for last in last_entering {
+            for edge in successors(last, |&edge| previous[edge]) {
+                let source = collapsed.find(graph.edges[edge].from);
+                if is_header[source] {
+                    exits.push((source, edge));
                 }
             }
         }
-        for exits in loops.exits.iter_mut().filter(|exits| exits.len() > 1) {
-            exits.sort_unstable_by_key(|&edge| (search.discovered[graph.edges[edge].from], edge));
-        }
-        loops
-    }
-
-    fn note_if_exit(&mut self, collapsed_source: usize, edge: usize) {
-        if self.is_header[collapsed_source] {
-            self.exits[collapsed_source].push(edge);
+        exits.sort_unstable_by_key(|&(_, edge)| (search.discovered[graph.edges[edge].from], edge));
+        Loops {
+            enclosing,
+            exits: Lists::group(count, exits.iter().copied()),
+            is_header,
         }
     }
 }
@@ -155,6 +150,7 @@ impl Loops {
 struct Collapsed(Vec<usize>);
 
 impl Collapsed {
+    #[inline(always)]
     fn find(&mut self, mut vertex: usize) -> usize {
         while self.0[vertex] != vertex {
             self.0[vertex] = self.0[self.0[vertex]];

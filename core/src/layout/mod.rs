@@ -7,6 +7,7 @@ mod channel;
 mod columns;
 mod dominance;
 mod graph;
+mod lists;
 mod loops;
 mod order;
 mod place;
@@ -17,6 +18,7 @@ mod skyline;
 mod tests;
 
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 pub const LABEL_HEIGHT: i32 = 16;
 /// Narrower nodes are widened to this, which leaves room for their edges.
@@ -74,7 +76,7 @@ pub struct Successor {
 /// An orthogonal line from the bottom of a block to the top of its successor.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Route {
-    pub points: Vec<Point>,
+    pub points: SmallVec<[Point; 6]>,
     /// The top left corner of the edge's label.
     pub label: Point,
     /// It runs upward: it closes a loop, or comes from an unreachable block.
@@ -87,6 +89,6 @@ pub struct Layout {
     pub height: i32,
     /// One for each node.
     pub boxes: Vec<Rect>,
-    /// For each node, one for each successor.
-    pub routes: Vec<Vec<Route>>,
+    /// One for each successor of the first node, then of the second, and so on.
+    pub routes: Vec<Route>,
 }

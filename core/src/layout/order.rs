@@ -7,7 +7,8 @@ use std::ops::Range;
 
 use super::columns::{self, Tree};
 use super::dominance::{Continuation, continuations};
-use super::graph::{Graph, Indices, empty_lists};
+use super::graph::Graph;
+use super::lists::Lists;
 use super::loops::{Loops, Search};
 
 /// From a block's left side to its axis, the line on which edges enter it and run straight on.
@@ -28,8 +29,10 @@ pub struct Order {
     pub items: Vec<Item>,
     /// For each edge that does not just go to the next row, the lane it takes.
     pub lanes: Vec<Option<usize>>,
-    /// From left to right. Each lists its items from the top down.
-    pub columns: Vec<Indices>,
+    /// Items, column by column, and in each from the top down.
+    pub strung: Vec<usize>,
+    /// From left to right, each column's part of `strung`.
+    pub columns: Vec<Range<usize>>,
     /// The column that starts at the entry.
     pub main_column: usize,
 }
@@ -50,12 +53,15 @@ impl Order {
                 is_block,
             }
         });
+        let room = graph.vertices.len() + graph.edges.len();
         let mut order = Order {
-            items: items.collect(),
+            items: Vec::with_capacity(room),
             lanes: vec![None; graph.edges.len()],
-            columns: Vec::new(),
+            strung: Vec::with_capacity(room),
+            columns: Vec::with_capacity(graph.vertices.len()),
             main_column: 0,
         };
+        order.items.extend(items);
         let continuations = continuations(graph, search, rows);
         let children = order.add_lanes(graph, search, rows, &continuations);
         columns::add(
@@ -78,44 +84,49 @@ impl Order {
         search: &Search,
         rows: &[usize],
         continuations: &[Continuation],
-    ) -> Vec<Indices> {
+    ) -> Lists {
         let mut is_sequel = vec![false; rows.len()];
         for sequel in continuations.iter().filter_map(|next| next.sequel) {
             is_sequel[sequel] = true;
         }
         let source = |edge: usize| graph.edges[edge].from;
-        let mut children: Vec<Indices> = empty_lists(rows.len());
+        let mut children = Vec::with_capacity(rows.len() + graph.edges.len());
         let mut claimed = vec![None; graph.edges.len()];
-        for (vertex, data) in graph.vertices.iter().enumerate() {
-            let upward = data
-                .incoming
-                .iter()
-                .copied()
-                .filter(|&edge| search.is_upward[edge]);
-            if let Some(lowest) = upward.clone().map(|edge| rows[source(edge)]).max() {
-                self.add_lane(rows[vertex]..lowest + 1, upward);
-                children.push(Indices::new());
+        for vertex in 0..rows.len() {
+            let incoming = &graph.incoming[vertex];
+            let place = |edge: usize| (rows[source(edge)], search.discovered[source(edge)]);
+            // The lowest row that an upward edge leaves, and the highest downward edge.
+            let (mut lowest, mut first) = (None, None);
+            for &edge in incoming {
+                if search.is_upward[edge] {
+                    lowest = lowest.max(Some(rows[source(edge)]));
+                } else if first.is_none_or(|first| place(edge) < place(first)) {
+                    first = Some(edge);
+                }
             }
-            let Some(first) = search
-                .downward(&data.incoming)
-                .min_by_key(|&edge| (rows[source(edge)], search.discovered[source(edge)]))
-            else {
+            if let Some(lowest) = lowest {
+                let upward = incoming.iter().filter(|&&edge| search.is_upward[edge]);
+                self.add_lane(rows[vertex]..lowest + 1, upward.copied());
+            }
+            let Some(first) = first else {
                 continue;
             };
             claimed[first] = (!is_sequel[vertex]).then_some(vertex);
             let skipped = rows[source(first)] + 1..rows[vertex];
             if !skipped.is_empty() {
                 let is_long = |&edge: &usize| rows[source(edge)] + 1 < rows[vertex];
-                let lane = self.add_lane(skipped, search.downward(&data.incoming).filter(is_long));
-                children.push(claimed[first].replace(lane).into_iter().collect());
+                let lane = self.add_lane(skipped, search.downward(incoming).filter(is_long));
+                if let Some(child) = claimed[first].replace(lane) {
+                    children.push((lane, child));
+                }
             }
         }
         for (edge, child) in claimed.into_iter().enumerate() {
             if let Some(child) = child {
-                children[source(edge)].push(child);
+                children.push((source(edge), child));
             }
         }
-        children
+        Lists::group(self.items.len(), children.iter().copied())
     }
 
     pub fn add_lane(

@@ -3,8 +3,9 @@
 //! Those may bend. If they were rigid, a run of short error paths that each overlap the next
 //! would form a staircase as wide as the function is long.
 
+use std::ops::Range;
+
 use super::MARGIN;
-use super::graph::Indices;
 use super::order::{AXIS_INSET, Item, Order};
 use super::skyline::Skyline;
 
@@ -30,8 +31,10 @@ impl Placement {
         let (left, rest) = order.columns.split_at(order.main_column);
         pack(order, RIGHT, rest[1..].iter(), &mut axis);
         pack(order, LEFT, left.iter().rev(), &mut axis);
-        for &item in left.iter().flatten() {
-            axis[item] = -axis[item];
+        for column in left {
+            for &item in &order.strung[column.clone()] {
+                axis[item] = -axis[item];
+            }
         }
 
         let (mut leftmost, mut rightmost) = (0, 0);
@@ -53,7 +56,7 @@ impl Placement {
 fn pack<'a>(
     order: &Order,
     side: usize,
-    columns: impl DoubleEndedIterator<Item = &'a Indices> + Clone,
+    columns: impl DoubleEndedIterator<Item = &'a Range<usize>> + Clone,
     distance: &mut [i32],
 ) {
     if columns.clone().next().is_none() {
@@ -73,16 +76,16 @@ fn pack<'a>(
         let pull = distance[leader] - distance[item];
         pull > 0 && (items[leader].is_block || pull <= LONGEST_PULL_BY_LANE)
     };
-    let main = &order.columns[order.main_column];
+    let members = |column: &Range<usize>| &order.strung[column.clone()];
     let mut skyline = Skyline::new(items.iter().map(|item| item.rows.end).max().unwrap_or(0));
-    for &item in main {
+    for &item in members(&order.columns[order.main_column]) {
         skyline.cover(items[item].rows.clone(), item, drop);
     }
     // Pairs of an item and an inner neighbour, in the order of the former.
-    let mut neighbours = Vec::with_capacity(items.len());
+    let mut neighbours = Vec::with_capacity(2 * items.len());
     for column in columns.clone() {
         let mut above: Option<usize> = None;
-        for &item in column {
+        for &item in members(column) {
             // Where the main column has a gap, the right side may fill it and the left keeps clear.
             let mut least = if side == RIGHT {
                 0
@@ -107,7 +110,7 @@ fn pack<'a>(
     let mut most = vec![i32::MAX; items.len()];
     for column in columns.rev() {
         let mut below: Option<usize> = None;
-        for &item in column.iter().rev() {
+        for &item in members(column).iter().rev() {
             if let Some(below) = below
                 && distance[below] <= most[item]
                 && follows(item, below, distance)

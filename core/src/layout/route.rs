@@ -1,9 +1,12 @@
 //! Turns rows and axes into pixels: the height of each row and channel, and each edge's corners.
 
+use std::ops::Range;
+
 use smallvec::SmallVec;
 
 use super::channel::{Hop, Net, Tracks};
-use super::graph::{Edge, Graph, empty_lists};
+use super::graph::{Edge, Graph};
+use super::lists::Lists;
 use super::order::{AXIS_INSET, LABEL_INSET, Order};
 use super::place::{GRID, Placement};
 use super::{LABEL_HEIGHT, Layout, MARGIN, Point, Rect, Route};
@@ -29,49 +32,48 @@ pub fn draw(graph: &Graph, rows: &[usize], order: &Order, placement: &Placement)
     let (bands, height) = stack_bands(graph, rows, placement.width, &mut hops);
     let top = |vertex: usize| bands[rows[vertex]].top;
 
-    let mut lines: Vec<Vec<Point>> = Vec::with_capacity(graph.edges.len());
+    // Each edge's line from the block that it started at, as a part of `points`.
+    let mut lines: Vec<Range<usize>> = Vec::with_capacity(graph.edges.len());
+    let mut points = Vec::with_capacity(2 * (graph.edges.len() + hops.len()));
     for (edge, range) in graph.edges.iter().zip(first_hop.windows(2)) {
         let hops = &hops[range[0]..range[1]];
         let source = &graph.vertices[edge.from];
-        let mut line = Vec::with_capacity(2 + 2 * hops.len());
+        let first = points.len();
         if graph.is_waypoint(edge.from) {
-            line.extend(&lines[source.incoming[0]]);
+            points.extend_from_within(lines[graph.incoming[edge.from][0]].clone());
         }
+        let mut line_to = |x, y| extend_line(&mut points, first, x, y);
         let start = hops.first().map_or(axis[edge.to], |hop| hop.from);
-        extend_line(&mut line, start, top(edge.from) + source.height);
+        line_to(start, top(edge.from) + source.height);
         for hop in hops {
             let band = &bands[hop.channel];
             let y = band.first_track + TRACK_PITCH * hop.track as i32;
-            extend_line(&mut line, hop.from, y);
+            line_to(hop.from, y);
             if hop.detours {
                 let beside = hop.to + (hop.from - hop.to).signum() * GRID / 2;
-                extend_line(&mut line, beside, y);
-                extend_line(&mut line, beside, band.last_track);
-                extend_line(&mut line, hop.to, band.last_track);
+                line_to(beside, y);
+                line_to(beside, band.last_track);
+                line_to(hop.to, band.last_track);
             } else {
-                extend_line(&mut line, hop.to, y);
+                line_to(hop.to, y);
             }
         }
         let end = hops.last().map_or(start, |hop| hop.to);
-        extend_line(&mut line, end, top(edge.to));
-        lines.push(line);
+        line_to(end, top(edge.to));
+        lines.push(first..points.len());
     }
 
-    let nodes = graph.vertices[..graph.node_count].iter();
-    let mut routes: Vec<_> = nodes
-        .map(|node| Vec::with_capacity(node.outgoing.len()))
-        .collect();
-    for original in &graph.originals {
+    let routes = graph.originals.iter().map(|original| {
         let labelled = original.labelled_vertex;
-        routes[original.source].push(Route {
-            points: std::mem::take(&mut lines[original.last_edge]),
+        Route {
+            points: SmallVec::from_slice(&points[lines[original.last_edge].clone()]),
             label: Point {
                 x: axis[labelled] + LABEL_INSET,
                 y: top(labelled) - LABEL_HEIGHT - 3,
             },
             is_back_edge: rows[graph.edges[original.last_edge].to] <= rows[original.source],
-        });
-    }
+        }
+    });
     let boxes = (0..graph.node_count).map(|node| Rect {
         x: axis[node] - AXIS_INSET,
         y: top(node),
@@ -82,7 +84,7 @@ pub fn draw(graph: &Graph, rows: &[usize], order: &Order, placement: &Placement)
         width: placement.width,
         height,
         boxes: boxes.collect(),
-        routes,
+        routes: routes.collect(),
     }
 }
 
@@ -116,7 +118,7 @@ fn add_hops(
     let port = |vertex: usize, toward: usize| {
         axis[vertex] + PORT_OFFSET * (axis[toward] - axis[vertex]).signum()
     };
-    let is_branch = !graph.is_waypoint(source) && graph.vertices[source].outgoing.len() > 1;
+    let is_branch = !graph.is_waypoint(source) && graph.outgoing[source].len() > 1;
     let departure = |toward| {
         if is_branch {
             port(source, toward)
@@ -125,7 +127,7 @@ fn add_hops(
         }
     };
     let below = rows[source] + 1;
-    let is_join = graph.vertices[target].incoming.len() > 1;
+    let is_join = graph.incoming[target].len() > 1;
 
     if let Some(lane) = lane.filter(|_| rows[target] < below) {
         add(below, Net::TurnUp(lane), departure(lane), axis[lane]);
@@ -167,14 +169,16 @@ fn stack_bands(graph: &Graph, rows: &[usize], width: i32, hops: &mut [Hop]) -> (
         bands[row].row_height = bands[row].row_height.max(vertex.height);
         bands[row].has_labels |= vertex.label_width > 0;
     }
-    let mut channels: Vec<SmallVec<[usize; 4]>> = empty_lists(row_count + 1);
-    for (index, hop) in hops.iter().enumerate() {
-        channels[hop.channel].push(index);
-    }
+    let numbered = hops.iter().enumerate();
+    let mut channels = Lists::group(
+        bands.len(),
+        numbered.map(|(index, hop)| (hop.channel, index)),
+    );
 
     let mut assigner = Tracks::new(width);
     let mut y = MARGIN;
-    for (row, (band, members)) in bands.iter_mut().zip(&mut channels).enumerate() {
+    for (row, band) in bands.iter_mut().enumerate() {
+        let members = &mut channels[row];
         let tracks = assigner.assign(hops, members)
             + usize::from(members.iter().any(|&hop| hops[hop].detours));
         band.first_track = if row == 0 { y } else { y + DEPARTURE };
@@ -192,12 +196,12 @@ fn stack_bands(graph: &Graph, rows: &[usize], width: i32, hops: &mut [Hop]) -> (
     (bands, y + MARGIN)
 }
 
-/// Adds a point, and drops the one before it if that is no corner.
-fn extend_line(line: &mut Vec<Point>, x: i32, y: i32) {
-    if let [.., a, b] = line[..]
+/// Adds a point to the line that starts at `first`, and drops the one before it if that is no corner.
+fn extend_line(points: &mut Vec<Point>, first: usize, x: i32, y: i32) {
+    if let [.., a, b] = points[first..]
         && (a.x == b.x && b.x == x || a.y == b.y && b.y == y)
     {
-        line.pop();
+        points.pop();
     }
-    line.push(Point { x, y });
+    points.push(Point { x, y });
 }

@@ -3,7 +3,8 @@
 use std::cell::LazyCell;
 use std::cmp::Reverse;
 
-use super::graph::{Graph, Indices, empty_lists};
+use super::graph::Graph;
+use super::lists::Lists;
 use super::loops::{Loops, Search};
 
 /// A loop with more exits than this keeps most of them beside its body. They are error paths, and
@@ -15,30 +16,38 @@ pub fn assign(graph: &Graph, search: &Search, loops: &Loops) -> Vec<usize> {
     // Each header has a second index, which stands for the last row of its loop.
     let count = graph.vertices.len();
     let end_of = |header: usize| count + header;
-    let mut followers: Vec<Indices> = empty_lists(2 * count);
+    let mut waiting = vec![0u32; 2 * count];
+    let mut pairs = Vec::with_capacity(graph.edges.len() + 2 * count);
+    let mut follow = |leader: usize, follower: usize| {
+        waiting[follower] += 1;
+        pairs.push((leader, follower));
+    };
     let remaining = LazyCell::new(|| longest_paths(graph, search));
-    for (vertex, data) in graph.vertices.iter().enumerate() {
-        let target = |edge: usize| graph.edges[edge].to;
-        followers[vertex].extend(search.downward(&data.outgoing).map(target));
+    for (edge, &is_upward) in graph.edges.iter().zip(&search.is_upward) {
+        if !is_upward {
+            follow(edge.from, edge.to);
+        }
+    }
+    for vertex in 0..count {
         let mut last = vertex;
         if loops.is_header[vertex] {
             last = end_of(vertex);
-            followers[vertex].push(last);
-            let exits = loops.exits[vertex].iter().copied().map(target);
-            if exits.len() <= MOST_LOWERED_EXITS {
-                followers[last].extend(exits);
-            } else {
-                let longest = exits.clone().min_by_key(|&exit| Reverse(remaining[exit]));
-                followers[last].extend(exits.take(1).chain(longest));
+            follow(vertex, last);
+            let exits = loops.exits[vertex].iter().map(|&edge| graph.edges[edge].to);
+            let longest = (exits.len() > MOST_LOWERED_EXITS)
+                .then(|| exits.clone().min_by_key(|&exit| Reverse(remaining[exit])));
+            for (index, exit) in exits.enumerate() {
+                if index == 0 || longest.is_none_or(|longest| longest == Some(exit)) {
+                    follow(last, exit);
+                }
             }
         }
-        followers[last].extend(loops.enclosing[vertex].map(end_of));
+        if let Some(header) = loops.enclosing[vertex] {
+            follow(last, end_of(header));
+        }
     }
 
-    let mut waiting = vec![0u32; 2 * count];
-    for &follower in followers.iter().flatten() {
-        waiting[follower] += 1;
-    }
+    let followers = Lists::group(2 * count, pairs.iter().copied());
     let mut rows = vec![0; 2 * count];
     let mut first_free_row = 0;
     let mut ready = Vec::new();
@@ -64,7 +73,7 @@ pub fn assign(graph: &Graph, search: &Search, loops: &Loops) -> Vec<usize> {
 fn longest_paths(graph: &Graph, search: &Search) -> Vec<usize> {
     let mut lengths = vec![0; graph.vertices.len()];
     for &vertex in &search.postorder {
-        for edge in search.downward(&graph.vertices[vertex].outgoing) {
+        for edge in search.downward(&graph.outgoing[vertex]) {
             lengths[vertex] = lengths[vertex].max(lengths[graph.edges[edge].to] + 1);
         }
     }

@@ -44,11 +44,13 @@ impl Skyline {
         self.set(range.start, Some(top as u32));
     }
 
+    #[inline(always)]
     fn set(&mut self, position: usize, top: Option<u32>) {
         self.is_step[position / WORD] |= 1 << (position % WORD);
         self.tops[position] = top;
     }
 
+    #[inline(always)]
     fn step_at_or_before(&self, position: usize) -> usize {
         let mut word = position / WORD;
         let mut steps = self.is_step[word] & (u64::MAX >> (WORD - 1 - position % WORD));

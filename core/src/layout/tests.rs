@@ -78,11 +78,12 @@ fn check(nodes: &[Node]) -> Layout {
     let result = layout(nodes);
     let mut solids = result.boxes.clone();
     let mut segments = Vec::new();
+    let mut routes = result.routes.iter();
     for (source, node) in nodes.iter().enumerate() {
         let from = result.boxes[source];
         assert_eq!((from.width, from.height), (node.width, node.height));
-        assert_eq!(result.routes[source].len(), node.successors.len());
-        for (successor, route) in node.successors.iter().zip(&result.routes[source]) {
+        for successor in &node.successors {
+            let route = routes.next().expect("each edge has a route");
             let to = result.boxes[successor.node];
             let (start, end) = (route.points[0], route.points[route.points.len() - 1]);
             assert!(
@@ -243,11 +244,5 @@ fn depth_costs_no_stack_and_long_edges_no_corners() {
     });
     let result = layout(&nodes(successors.chain([vec![]])));
     assert!(result.boxes.is_sorted_by_key(|block| block.y));
-    assert!(
-        result
-            .routes
-            .iter()
-            .flatten()
-            .all(|route| route.points.len() <= 10)
-    );
+    assert!(result.routes.iter().all(|route| route.points.len() <= 10));
 }

@@ -210,7 +210,7 @@ impl<'r, 'a> BodyReader<'r, 'a> {
         };
         if self.body.inst_capacity() == self.room {
             // Instructions are large, so doubling would leave much memory idle.
-            let more = self.lines_ahead().max(4 + self.room / 4);
+            let more = self.lines_ahead().unwrap_or(4 + self.room / 4);
             self.body.make_room(more);
             self.room += more;
         }
@@ -226,16 +226,20 @@ impl<'r, 'a> BodyReader<'r, 'a> {
         Ok(())
     }
 
-    /// A guess at how many instructions are to come. No stretch of the text is counted twice.
-    fn lines_ahead(&mut self) -> usize {
-        const MOST: usize = 1 << 17;
+    /// A guess at how many instructions are to come, unless these lines have been counted before.
+    fn lines_ahead(&mut self) -> Option<usize> {
+        // Lines may be blank, so many are believed only once as many instructions have come.
+        let most = self.room.max(1 << 17);
         if self.reader.at < self.reader.counted {
-            return 0;
+            return None;
         }
         let rest = self.reader.rest().as_bytes();
         let body = &rest[..memchr::memmem::find(rest, b"\n}").unwrap_or(rest.len())];
-        self.reader.counted = self.reader.at + body.len();
-        (memchr::memchr_iter(b'\n', body).count() + 1).min(MOST)
+        let lines = memchr::memchr_iter(b'\n', body).count() + 1;
+        if lines <= most {
+            self.reader.counted = self.reader.at + body.len();
+        }
+        Some(lines.min(most))
     }
 
     /// The value of this name. Until its definition is read, it is `Undef`.

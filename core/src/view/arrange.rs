@@ -53,23 +53,19 @@ pub fn arrange(
         rows: std::mem::take(&mut first_rows[block]),
     });
     let blocks = blocks.collect();
-    let mut edges = Vec::new();
-    for (&from, routes) in shown.iter().zip(placed.routes) {
-        edges.extend(
-            edges_of(from)
-                .zip(routes)
-                .map(|((to, label), route)| EdgeView {
-                    from,
-                    to: shown[to],
-                    label: label.clone(),
-                    route,
-                }),
-        );
-    }
+    let edges = (shown.iter()).flat_map(|&from| edges_of(from).map(move |edge| (from, edge)));
+    let edges = edges
+        .zip(placed.routes)
+        .map(|((from, (to, label)), route)| EdgeView {
+            from,
+            to: shown[to],
+            label: label.clone(),
+            route,
+        });
     Arranged {
         width: placed.width,
         height: placed.height,
         blocks,
-        edges,
+        edges: edges.collect(),
     }
 }

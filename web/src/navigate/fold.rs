@@ -343,6 +343,7 @@ fn arrange(view: &mut StageView, entry: Option<Block>) {
     let mut nodes: Vec<Node> = order.iter().map(|&index| nodes[index].clone()).collect();
     view.edges
         .retain(|edge| positions.contains_key(&edge.from) && positions.contains_key(&edge.to));
+    view.edges.sort_by_key(|edge| positions[&edge.from]);
     for edge in &view.edges {
         let label_width = (edge.label.chars().count() as f64 * EDGE_LABEL_CHAR_WIDTH).ceil() as i32;
         nodes[positions[&edge.from]].successors.push(Successor {
@@ -351,10 +352,7 @@ fn arrange(view: &mut StageView, entry: Option<Block>) {
         });
     }
     let placed = layout::layout(&nodes);
-    let mut routes: Vec<_> = placed.routes.into_iter().map(Vec::into_iter).collect();
-    view.edges
-        .iter_mut()
-        .for_each(|edge| edge.route = routes[positions[&edge.from]].next().unwrap_or_default());
+    (view.edges.iter_mut().zip(placed.routes)).for_each(|(edge, route)| edge.route = route);
     order
         .iter()
         .zip(placed.boxes)

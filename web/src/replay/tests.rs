@@ -56,7 +56,7 @@ pub(crate) fn join() -> StageView {
         to: block(2),
         label: String::new(),
         route: Route {
-            points: vec![Point { x, y: 90 }, Point { x, y: 200 }],
+            points: vec![Point { x, y: 90 }, Point { x, y: 200 }].into(),
             ..Route::default()
         },
     };

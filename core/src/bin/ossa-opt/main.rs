@@ -16,6 +16,10 @@ use ossa::passes::{self, Optimizer};
 use ossa::syntax;
 use report::Reporter;
 
+/// The system's allocator hands large tables back, and then faults their pages in again.
+#[global_allocator]
+static HEAP: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Why the program stops early. What the user needs to know has been printed.
 enum Failure {
     Invalid = 1,
