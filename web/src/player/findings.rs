@@ -62,7 +62,8 @@ pub(super) fn view(props: &StagePanelProps) -> Html {
         (_, side, _) if let Some(wording) = &props.wording => {
             wording.verdicts[side as usize].clone()
         }
-        (_, Side::After, _) => format!("`{pass}` broke this function"),
+        // The pass may be innocent: it can bring together types that the input already mixed up.
+        (_, Side::After, _) => format!("Found invalid after `{pass}`"),
         (_, Side::Before, None) => "The input is invalid".to_owned(),
         (_, Side::Before, Some(_)) => format!("Already invalid before `{pass}`"),
     };

@@ -136,6 +136,25 @@ fn types_agree_where_they_are_known() {
 }
 
 #[test]
+fn a_callee_keeps_its_type_through_copies() {
+    let body = |called_as: &str| {
+        format!(
+            "bb0(%0 : @guaranteed $@callee_guaranteed () -> Int):
+             %1 = copy_value %0
+             %2 = move_value %1
+             %3 = begin_borrow %2
+             %4 = apply %3() : $@callee_guaranteed () -> {called_as}
+             end_borrow %3
+             destroy_value %2
+             done"
+        )
+    };
+    let header = "(@guaranteed @callee_guaranteed () -> Int) -> ()";
+    accepts(header, &body("Int"));
+    rejects(header, &body("Bool"), "a type that is not its own");
+}
+
+#[test]
 fn a_switch_covers_each_case() {
     let body =
         "bb0(%0 : $Optional<Int>):\n switch_enum %0, case #Optional.none!enumelt: bb1\nbb1:\n done";

@@ -1,8 +1,13 @@
 //! What crosses a call, from either side.
 
-use crate::ir::{Flag, Inst, Opcode};
+use std::iter::successors;
+
+use crate::ir::{Flag, Inst, Opcode, Value};
 use crate::types::Type;
 use crate::verify::Verifier;
+
+/// How many copies of a callee are seen through, so that calling each of a long chain stays linear.
+const LONGEST_CHAIN: usize = 32;
 
 impl Verifier<'_> {
     pub(super) fn check_handed_back(&self, exit: Inst) {
@@ -60,16 +65,32 @@ impl Verifier<'_> {
         }
     }
 
+    /// The types that inference gives to other function values are not lowered as Swift's are.
+    fn has_exact_type(&self, callee: Value) -> bool {
+        let func = self.func;
+        let source = |&value: &Value| {
+            let data = &func[func.defining_inst(value)?];
+            matches!(
+                data.opcode,
+                Opcode::CopyValue | Opcode::BeginBorrow | Opcode::MoveValue
+            )
+            .then(|| data.operand(0))
+        };
+        successors(Some(callee), source)
+            .take(LONGEST_CHAIN)
+            .any(|value| {
+                func.defined_by(value, Opcode::FunctionRef).is_some()
+                    || func.is_function_argument(value)
+            })
+    }
+
     pub(super) fn check_call(&self, call: Inst) {
         let (func, data) = (self.func, &self.func[call]);
         let signature = func.callee_signature(call).expect("the structure is sound");
         let callee = data.operand(0);
         let written = data.types().next().map(|ty| func.types().canonical(ty));
-        // The types that inference gives to other function values are not lowered as Swift's are.
-        let is_exact = func.defined_by(callee, Opcode::FunctionRef).is_some()
-            || func.is_function_argument(callee);
-        if is_exact
-            && written.is_some_and(|written| self.signatures_differ(written, func.ty(callee)))
+        if written.is_some_and(|written| self.signatures_differ(written, func.ty(callee)))
+            && self.has_exact_type(callee)
         {
             return self
                 .error(format!(
