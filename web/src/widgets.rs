@@ -75,6 +75,9 @@ pub fn toggle(label: &'static str, checked: bool, onchange: Callback<Event>) -> 
     html!(<label class="toggle"><input type="checkbox" {checked} {onchange}/>{label}</label>)
 }
 
+/// Hundreds of options take longer to lay out than a graph, so they wait until the menu is reached.
+const MOST_EAGER_OPTIONS: usize = 100;
+
 #[derive(PartialEq, Properties)]
 pub struct SelectProps {
     pub label: AttrValue,
@@ -88,16 +91,25 @@ pub struct SelectProps {
 #[component]
 pub fn Select(props: &SelectProps) -> Html {
     let node = use_node_ref();
+    let was_reached = use_state_eq(|| false);
+    let is_filled = *was_reached || props.options.len() <= MOST_EAGER_OPTIONS;
+    let (options, selected) = match props.selected {
+        selected if is_filled => (
+            &props.options[..],
+            selected.map_or(-1, |index| index as i32),
+        ),
+        Some(index) => (&props.options[index..=index], 0),
+        None => (&[][..], -1),
+    };
     // The `selected` attribute stops counting once the user has chosen.
     use_effect_with(
-        (node.clone(), props.selected, props.options.clone()),
+        (node.clone(), selected, options.to_vec()),
         |(node, selected, _)| {
             if let Some(select) = node.cast::<HtmlSelectElement>() {
-                select.set_selected_index(selected.map_or(-1, |index| index as i32));
+                select.set_selected_index(*selected);
             }
         },
     );
-    let selected = props.selected.map_or(-1, |index| index as i32);
     let onchange = props.on_select.reform(move |event: Event| {
         let select: HtmlSelectElement = event.target_unchecked_into();
         let chosen = select.selected_index();
@@ -105,9 +117,11 @@ pub fn Select(props: &SelectProps) -> Html {
         select.set_selected_index(selected);
         chosen as usize
     });
+    let reach = Callback::from(move |()| was_reached.set(true));
     html! {
-        <select ref={node} class={props.class.clone()} aria-label={&props.label} title={&props.label} {onchange}>
-            for option in &props.options { <option>{option}</option> }
+        <select ref={node} class={props.class.clone()} aria-label={&props.label} title={&props.label} {onchange}
+            onfocus={reach.reform(drop)} onpointerdown={reach.reform(drop)}>
+            for option in options { <option>{option}</option> }
         </select>
     }
 }

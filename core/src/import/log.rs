@@ -14,11 +14,11 @@ const INDENTATION: [char; 4] = [' ', '\t', '\u{a0}', '\u{feff}'];
 
 /// How many lines of `text` are headers, counting no further than it takes to know a log.
 pub fn headers_in(text: &str) -> usize {
-    let starts_line = |&(at, _): &(usize, &str)| {
+    let starts_line = |&at: &usize| {
         let before = text[..at].trim_end_matches(INDENTATION);
         before.is_empty() || before.ends_with('\n')
     };
-    text.match_indices("*** SIL ")
+    memchr::memmem::find_iter(text.as_bytes(), "*** SIL ")
         .filter(starts_line)
         .take(2)
         .count()

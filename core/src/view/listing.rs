@@ -240,6 +240,10 @@ impl Sink for Tokens<'_> {
         let Some((token, _)) = self.tokens.last_mut() else {
             return;
         };
+        if text.len() < self.room && text.is_ascii() {
+            self.room -= text.len();
+            return token.push_str(text);
+        }
         for character in text.chars().take(self.room) {
             self.room -= 1;
             token.push(if self.room == 0 { '…' } else { character });

@@ -59,13 +59,20 @@ impl Runs {
                         .any(|found| found.is_error())
                 })
             })
-            .or_else(|| self.first_changed(&query.settings, query.stage, &ids))
+            .or_else(|| self.first_changed_or_longest(query, &ids))
+    }
+
+    /// The longest function costs most to try, so it is tried only if that can affect the choice.
+    fn first_changed_or_longest(&mut self, query: &Query, ids: &[FuncId]) -> Option<FuncId> {
+        let size = |&index: &usize| self.input().func(ids[index]).inst_capacity();
+        let longest = (0..ids.len()).rev().max_by_key(size)?;
+        let mut first_of = |ids| self.first_changed(&query.settings, query.stage, ids);
+        first_of(&ids[..longest])
             .or_else(|| {
-                ids.iter()
-                    .rev()
-                    .copied()
-                    .max_by_key(|&id| self.input().func(id).inst_capacity())
+                let later = first_of(&ids[longest + 1..])?;
+                first_of(&ids[longest..=longest]).or(Some(later))
             })
+            .or(Some(ids[longest]))
     }
 
     fn first_changed(

@@ -1,5 +1,7 @@
 //! Which part of a graph is in view. Plain geometry.
 
+use std::ops::RangeInclusive;
+
 use ossa::layout::Rect;
 
 const MIN_ZOOM: f64 = 0.002;
@@ -10,6 +12,8 @@ const READABLE_ZOOM: (f64, f64) = (0.7, 1.5);
 const MARGIN: f64 = 20.0;
 /// The share of a pane's width or height that a graph may fill when it must shrink.
 const FILL: f64 = 0.96;
+/// How a zoom may compare with the ideal one and still stay. The margins take up the excess.
+const STEADY: RangeInclusive<f64> = 0.9..=1.0 / FILL;
 
 /// The point of the graph in the middle of the pane, and screen pixels for each of the graph's.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -26,6 +30,15 @@ impl Camera {
             x: between(self.x, target.x),
             y: between(self.y, target.y),
             zoom: between(self.zoom, target.zoom),
+        }
+    }
+
+    /// Keeps an earlier zoom that is nearly right, so that text holds still as an edit resizes the graph.
+    pub fn steadied(self, earlier: Option<f64>) -> Camera {
+        let zoom = earlier.filter(|earlier| STEADY.contains(&(earlier / self.zoom)));
+        Camera {
+            zoom: zoom.unwrap_or(self.zoom),
+            ..self
         }
     }
 
@@ -200,6 +213,25 @@ mod tests {
         };
         assert_eq!(moved.showing(far), None);
         assert!(overlap(moved.window(), far) && !overlap(moved.window(), ENTRY));
+    }
+
+    #[test]
+    fn a_growing_graph_keeps_its_zoom_for_a_while_and_stays_whole() {
+        let (mut zoom, mut changes) = (None, 0);
+        for width in (400..600).step_by(4) {
+            let graph = Rect {
+                x: 0,
+                y: 0,
+                width,
+                height: 300,
+            };
+            let camera = Viewport::opening(500.0, 600.0, graph, graph)
+                .camera
+                .steadied(zoom);
+            assert!(camera.zoom * f64::from(width) <= 500.0);
+            changes += usize::from(zoom.replace(camera.zoom) != Some(camera.zoom));
+        }
+        assert!((2..12).contains(&changes), "{changes}");
     }
 
     #[test]

@@ -20,8 +20,6 @@ use crate::widgets::{icon_button, icons, prefers};
 
 /// Below this zoom, text is too small to read and is not drawn.
 const NEAR_ZOOM: f64 = 0.42;
-/// A function of up to this many lines is drawn whole, which lets the browser search it.
-const SMALL_FUNCTION: usize = 150;
 const GLIDE_MILLISECONDS: f64 = 320.0;
 
 #[derive(Clone, PartialEq)]
@@ -109,6 +107,8 @@ pub struct Graphs {
     size: (f64, f64),
     /// `None` until it is moved: the view then adapts to the graph and the pane.
     camera: Option<Camera>,
+    /// The zoom that an earlier version of this graph had in these panes.
+    earlier_zoom: Option<f64>,
     glide: Option<Glide>,
     pointers: Pointers,
     listeners: Option<Listeners>,
@@ -127,7 +127,9 @@ impl Graphs {
         Viewport {
             camera: self
                 .camera
-                .map_or(opening.camera, |camera| camera.within(recording.bounds())),
+                .map_or(opening.camera.steadied(self.earlier_zoom), |camera| {
+                    camera.within(recording.bounds())
+                }),
             ..opening
         }
     }
@@ -154,12 +156,10 @@ impl Graphs {
 
     fn pane(&self, context: &Context<Self>, pane: &Pane, viewport: Viewport) -> Html {
         let (link, frame) = (context.link(), context.props().frame.clone());
-        let is_small = frame.recording.view.lines.len() <= SMALL_FUNCTION;
-        let window = if is_small {
-            frame.recording.bounds()
-        } else {
-            viewport.window()
-        };
+        // A small function is drawn whole, which lets the browser search it.
+        let is_small = frame.recording.is_small();
+        let bounds = frame.recording.bounds();
+        let window = if is_small { bounds } else { viewport.window() };
         let is_near = is_small || viewport.camera.zoom >= NEAR_ZOOM;
         html! {
             <section class="pane" role="region" aria-label={&pane.title} key={pane.title.as_str()}>
@@ -170,7 +170,7 @@ impl Graphs {
                         <span class={classes!("ribbon-key", ribbon.class.clone())}>{ribbon.name.as_deref()}</span>
                     }
                 </div>
-                <div class="canvas" tabindex="0" role="group" aria-label="Graph"
+                <div class="canvas" tabindex="0" role="group" aria-label="Graph" style={format!("--width:{};--height:{}", bounds.width, bounds.height)}
                     onpointerdown={link.callback(Message::Press)} onpointermove={link.callback(Message::Drag)}
                     onpointerup={link.callback(Message::Release)} onpointercancel={link.callback(Message::Release)}
                     onclick={link.callback(Message::Click)} onkeydown={link.callback(Message::Key)}>
@@ -205,6 +205,7 @@ impl Component for Graphs {
             Message::Resized => {
                 let (old_size, is_first) = (self.size, self.size.0 == 0.0);
                 self.measure();
+                self.earlier_zoom.take_if(|_| self.size != old_size);
                 self.camera = self.to_focus(props).filter(|_| is_first).or(self.camera);
                 return self.size != old_size;
             }
@@ -274,10 +275,11 @@ impl Component for Graphs {
 
     fn changed(&mut self, context: &Context<Self>, old: &GraphsProps) -> bool {
         let props = context.props();
+        self.earlier_zoom = (self.size.0 > 0.0).then(|| self.viewport(old).camera.zoom);
         if props.document != old.document
             || props.frame.recording.view.function != old.frame.recording.view.function
         {
-            (self.camera, self.glide) = (None, None);
+            (self.camera, self.earlier_zoom, self.glide) = (None, None, None);
             self.camera = self.to_focus(props);
         } else if props.frame.recording.bounds() != old.frame.recording.bounds()
             && props.focus.is_some()
@@ -336,7 +338,7 @@ impl Component for Graphs {
             && (recording.view.width > 2 * visible.width
                 || recording.view.height > 2 * visible.height);
         html! {
-            <div class="graphs" ref={&self.root} style={format!("--width:{};--height:{}", recording.view.width, recording.view.height)}>
+            <div class="graphs" ref={&self.root}>
                 <div class="panes">{for context.props().panes.iter().map(|pane| self.pane(context, pane, viewport))}</div>
                 if needs_map { <Minimap {recording} {visible} on_jump={link.callback(Message::JumpTo)}/> }
                 <div class="zoom">

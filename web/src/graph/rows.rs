@@ -2,7 +2,7 @@
 
 use ossa::ir::{Row, Value};
 use ossa::view::metrics::{CHAR_WIDTH, GUTTER, ROW_HEIGHT};
-use ossa::view::{Place, Slot, TokenKind, ValueInfo};
+use ossa::view::{Place, Slot, Token, TokenKind, ValueInfo};
 use yew::prelude::*;
 
 use super::drawing::Scene;
@@ -17,12 +17,29 @@ const TAG_CHAR_WIDTH: f64 = 6.6;
 /// How far a tag may reach past the graph and still be in view.
 const TAG_OVERHANG: i32 = 12;
 
-#[derive(PartialEq, Properties)]
+#[derive(Properties)]
 struct LineProps {
     recording: Shared<Recording>,
     slot: Slot,
     /// Set only if the line mentions it, so that other lines are not drawn again.
     value: Option<Value>,
+}
+
+/// An edit makes a new recording, in which most lines look as they did. A line that is not drawn
+/// again keeps its old recording alive, so this holds for small ones only.
+impl PartialEq for LineProps {
+    fn eq(&self, other: &Self) -> bool {
+        let [ours, theirs] = [self, other].map(|it| &it.recording.line(it.slot).tokens);
+        let means_the_same = |&(_, kind): &Token| {
+            value_info(&self.recording, kind) == value_info(&other.recording, kind)
+        };
+        (self.slot.row, self.value) == (other.slot.row, other.value)
+            && (std::ptr::eq(ours, theirs)
+                || self.recording.is_small()
+                    && other.recording.is_small()
+                    && ours == theirs
+                    && ours.iter().all(means_the_same))
+    }
 }
 
 pub fn value_of(kind: TokenKind) -> Option<Value> {

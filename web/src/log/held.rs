@@ -9,11 +9,11 @@ use std::rc::Rc;
 use js_sys::Array;
 use ossa::import::log::headers_in;
 use wasm_bindgen::UnwrapThrowExt;
-use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, File};
 use yew::prelude::*;
 
 use crate::Shared;
+use crate::browser::read_text;
 use crate::shell::Lab;
 use crate::state::{Action, Notice};
 
@@ -88,12 +88,8 @@ pub fn use_held_log(text: &Shared<String>) -> HeldLog {
     }
 }
 
-/// `None` if the file can no longer be read.
 pub(super) async fn read(blob: &Blob, from: f64, to: f64) -> Option<String> {
-    JsFuture::from(blob.slice_with_f64_and_f64(from, to).ok()?.text())
-        .await
-        .ok()?
-        .as_string()
+    read_text(&blob.slice_with_f64_and_f64(from, to).ok()?).await
 }
 
 impl HeldLog {

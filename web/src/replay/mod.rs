@@ -22,6 +22,8 @@ pub use motion::{Motion, Travel, TravelKind};
 use crate::Shared;
 use crate::state::Side;
 
+const SMALL_FUNCTION_LINES: usize = 150;
+
 /// A stage, with what holds for all of its steps.
 pub struct Recording {
     pub view: StageView,
@@ -91,6 +93,10 @@ impl Recording {
             first_moves,
             first_retexts,
         }
+    }
+
+    pub fn is_small(&self) -> bool {
+        self.view.lines.len() <= SMALL_FUNCTION_LINES
     }
 
     pub fn block(&self, block: Block) -> &BlockView {

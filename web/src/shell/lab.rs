@@ -14,7 +14,7 @@ use web_sys::File;
 use yew::prelude::*;
 
 use crate::Shared;
-use crate::browser::{Keeper, LARGE_TEXT, Opened};
+use crate::browser::{Keeper, LARGE_TEXT, Opened, read_text};
 use crate::examples::Example;
 use crate::lesson::Place;
 use crate::log::{HeldLog, use_held_log};
@@ -24,6 +24,7 @@ use crate::worker::requests::{GetCatalog, SetSource};
 use crate::worker::{Client, Packed, use_request};
 
 const SAVE_DELAY_MILLISECONDS: u32 = 300;
+const PAUSE_MILLISECONDS: u32 = 200;
 const MAX_FILE_MEGABYTES: f64 = 64.0;
 const UNSAVED: &str = "This browser's storage is full or blocked, so your draft is not saved. Keep this tab open, or use Share to keep a link.";
 
@@ -117,11 +118,7 @@ impl Lab {
                     file.name()
                 )));
             }
-            match JsFuture::from(file.text())
-                .await
-                .ok()
-                .and_then(|text| text.as_string())
-            {
+            match read_text(&file).await {
                 Some(text) => {
                     lab.open_text(text);
                     lab.state.dispatch(Action::NameFile(file.name()));
@@ -285,16 +282,21 @@ impl OwnWorker {
     }
 }
 
-/// It lives while it `is_wanted`. It gets each text once the graphs have it, so as not to slow them.
+/// It lives while it `is_wanted`. It gets a text once the graphs have it and typing has paused, so
+/// as to slow neither.
 #[hook]
 pub fn use_own_worker(lab: &Lab, is_wanted: bool) -> OwnWorker {
     let client = (*use_memo(is_wanted, |_| Client::new(false))).clone();
     let state = &*lab.state;
-    let drawn = use_mut_ref(|| None);
-    if state.source_is_current && state.is_answered() {
-        *drawn.borrow_mut() = Some(state.sending());
-    }
-    let is_due = is_wanted && *drawn.borrow() == Some(state.sending());
+    let rested = use_state_eq(|| None);
+    let drawn = (state.source_is_current && state.is_answered()).then(|| state.sending());
+    let rest = rested.setter();
+    use_effect_with(drawn, move |drawn| {
+        let timer = (drawn.clone())
+            .map(|drawn| Timeout::new(PAUSE_MILLISECONDS, move || rest.set(Some(drawn))));
+        move || drop(timer)
+    });
+    let is_due = is_wanted && *rested == Some(state.sending());
     let sent = use_source(&client, state, is_due, drop);
     let source = sent.and(state.source.clone());
     OwnWorker { client, source }

@@ -58,8 +58,17 @@ pub fn LaneView(&LaneProps { index }: &LaneProps) -> Html {
             })))
         }),
     );
-    let on_action = use_callback(lab.state.dispatcher(), move |action, dispatcher| {
-        dispatcher.dispatch(in_lane(action))
+    // While these stay the same, the stage is drawn again only when it has changed.
+    let (on_action, on_play, on_ask, on_walk, on_select, ignore) = &*use_memo((), |()| {
+        let on_action = lab.on(in_lane);
+        (
+            on_action.clone(),
+            on_action.reform(LaneAction::Play),
+            on_action.reform(|inst| LaneAction::Ask(Some(inst))),
+            on_action.reform(LaneAction::Walk),
+            lab.on(Action::SelectValue),
+            Callback::noop(),
+        )
     });
     let is_checked = lane.is_some_and(|lane| {
         lane.player.is_some() && (lane.pipeline.run.is_open || lane.pass().is_some())
@@ -88,20 +97,17 @@ pub fn LaneView(&LaneProps { index }: &LaneProps) -> Html {
     let is_busy = lane.waiting && state.failure.is_none();
 
     // An open question is about one step, so the keys must not leave it.
-    let on_play = match state.venue.asking() {
-        Some(_) => Callback::noop(),
-        None => on_action.reform(LaneAction::Play),
-    };
+    let on_play = state.venue.asking().map_or(on_play, |_| ignore);
     html! {
         <div class={classes!("lane", state.is_stale().then_some("stale"), (is_busy && lane.player.is_some()).then_some("outdated"))} aria-busy={is_busy.to_string()}>
             <PipelineBar settings={lane.pipeline.settings.clone()} stage={lane.pipeline.stage} catalog={&state.catalog}
-                changed_by={changed_by.unwrap_or_default()} on_action={&on_action} badges={badges.collect::<Vec<_>>()}>
+                changed_by={changed_by.unwrap_or_default()} {on_action} badges={badges.collect::<Vec<_>>()}>
                 <ViewSwitch lane={index}/>
             </PipelineBar>
             if let Some(flag) = passes.iter().find(|flag| !is_known(flag)) {
                 <p class="failure" role="alert"><span>{sentence(&format!("This version of OSSA Lab has no pass `{flag}`, and skips it."))}</span></p>
             }
-            if let Some((query, inst)) = asked { <FatePanel client={lab.client.clone()} {query} {inst} on_action={&on_action}/> }
+            if let Some((query, inst)) = asked { <FatePanel client={lab.client.clone()} {query} {inst} {on_action}/> }
             if let Some(failure) = &state.failure {
                 <div class="failure" role="alert"><p>{failure}</p><button onclick={lab.on(|_| Action::Retry)}>{"Try again"}</button></div>
             }
@@ -111,9 +117,9 @@ pub fn LaneView(&LaneProps { index }: &LaneProps) -> Html {
                 <StagePanel {player} {sides} {on_play} document={lane.document}
                     pass={lane.pass().filter(|pass| is_known(pass)).map(|pass| AttrValue::from(pass.to_owned()))}
                     previous_pass={lane.pipeline.stage.checked_sub(1).map(|stage| AttrValue::from(passes[stage].clone()))}
-                    inspection={&lane.inspection} on_select={lab.on(Action::SelectValue)} mark_barriers={state.mark_barriers}
-                    spot={&lane.spot} {overlays} on_ask={on_action.reform(|inst| LaneAction::Ask(Some(inst)))}
-                    walk={lane.walk.clone()} on_walk={on_action.reform(LaneAction::Walk)}/>
+                    inspection={&lane.inspection} {on_select} mark_barriers={state.mark_barriers}
+                    spot={&lane.spot} {overlays} {on_ask}
+                    walk={lane.walk.clone()} {on_walk}/>
             } else if state.failure.is_none() {
                 {empty(state, lane.waiting)}
             }

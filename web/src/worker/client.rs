@@ -40,6 +40,7 @@ pub struct Pending {
 struct Job {
     name: &'static str,
     lasting: bool,
+    is_brief: bool,
     message: Array,
     /// `None` for a lasting request that is only being repeated.
     reply: Option<Weak<Reply>>,
@@ -65,7 +66,8 @@ struct Queue {
     is_rehearsed: bool,
     thread: Option<Thread>,
     waiting: VecDeque<Job>,
-    running: Option<Job>,
+    /// Sent and not yet answered, oldest first.
+    running: VecDeque<Job>,
     /// The last lasting request of each kind that the worker answered.
     lasting: Vec<Job>,
     impatience: Option<Timeout>,
@@ -80,6 +82,16 @@ impl Queue {
                 ..answered.clone()
             });
         }
+    }
+
+    /// Ends the worker, and gives the request that it was working on. Those behind it wait again.
+    fn stop(&mut self) -> Option<Job> {
+        (self.thread, self.impatience) = (None, None);
+        let current = self.running.pop_front();
+        while let Some(job) = self.running.pop_back() {
+            self.waiting.push_front(job);
+        }
+        current
     }
 }
 
@@ -119,6 +131,7 @@ impl Client {
         let job = Job {
             name: R::NAME,
             lasting: R::LASTING,
+            is_brief: request.is_brief(),
             message: message(&request),
             reply: Some(Rc::downgrade(&reply)),
         };
@@ -148,27 +161,31 @@ impl Client {
         self.pump();
     }
 
-    /// Sends the next request, if the worker is free.
+    /// Sends what the worker is free for. What still waits here can be cancelled at no cost.
     fn pump(&self) {
         let queue = &mut *self.0.borrow_mut();
         queue.waiting.retain(Job::is_wanted);
-        if queue.waiting.is_empty() || queue.running.is_some() {
-            return;
+        if queue.thread.is_none() && !queue.waiting.is_empty() {
+            queue.thread = Some(self.start());
         }
-        match &queue.thread {
-            Some(thread) if thread.is_ready => {
-                let Some(job) = queue.waiting.pop_front() else {
-                    return;
-                };
-                thread.worker.post_message(&job.message).unwrap_throw();
-                // If the worker dies of this request, the next one must not answer from the one before.
-                queue
-                    .lasting
-                    .retain(|earlier| earlier.name != job.name || job.reply.is_none());
-                queue.running = Some(job);
-            }
-            Some(_) => {}
-            None => queue.thread = Some(self.start()),
+        while let Some(thread) = queue.thread.as_ref().filter(|thread| thread.is_ready)
+            && queue.running.iter().all(|job| job.is_brief)
+            && let Some(job) = queue.waiting.pop_front()
+        {
+            thread.worker.post_message(&job.message).unwrap_throw();
+            // If the worker dies of this request, the next one must not answer from the one before.
+            queue
+                .lasting
+                .retain(|earlier| earlier.name != job.name || job.reply.is_none());
+            queue.running.push_back(job);
+        }
+        self.limit_unwanted_work(queue);
+    }
+
+    fn limit_unwanted_work(&self, queue: &mut Queue) {
+        if queue.impatience.is_none() && queue.running.front().is_some_and(|job| !job.is_wanted()) {
+            let restart = self.weakly(Client::restart);
+            queue.impatience = Some(Timeout::new(PATIENCE_MILLISECONDS, move || restart(&())));
         }
     }
 
@@ -208,7 +225,7 @@ impl Client {
                     queue.waiting.push_front(job.clone());
                 }
             }
-            let finished = queue.running.take();
+            let finished = queue.running.pop_front();
             finished.iter().for_each(|job| queue.remember(job));
             finished
         };
@@ -227,8 +244,7 @@ impl Client {
             .unwrap_or_default();
         let (reason, failed): (_, Vec<Job>) = {
             let queue = &mut *self.0.borrow_mut();
-            (queue.thread, queue.impatience) = (None, None);
-            match queue.running.take() {
+            match queue.stop() {
                 Some(job) if job.reply.is_some() => {
                     ("The worker stopped, and has been restarted.", vec![job])
                 }
@@ -245,10 +261,7 @@ impl Client {
     }
 
     fn restart(&self, (): &()) {
-        {
-            let queue = &mut *self.0.borrow_mut();
-            (queue.thread, queue.running, queue.impatience) = (None, None, None);
-        }
+        self.0.borrow_mut().stop();
         self.pump();
     }
 }
@@ -256,12 +269,8 @@ impl Client {
 impl Drop for Pending {
     fn drop(&mut self) {
         self.reply = None;
-        let queue = &mut *self.client.0.borrow_mut();
-        if queue.impatience.is_none() && queue.running.as_ref().is_some_and(|job| !job.is_wanted())
-        {
-            let restart = self.client.weakly(Client::restart);
-            queue.impatience = Some(Timeout::new(PATIENCE_MILLISECONDS, move || restart(&())));
-        }
+        self.client
+            .limit_unwanted_work(&mut self.client.0.borrow_mut());
     }
 }
 

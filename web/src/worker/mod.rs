@@ -25,6 +25,11 @@ pub trait Request: Serialize + DeserializeOwned + 'static {
     type Answer: Serialize + DeserializeOwned;
 
     fn answer(self, session: &mut Session) -> Self::Answer;
+
+    /// Whether it takes so little time that the next request should not wait for its answer.
+    fn is_brief(&self) -> bool {
+        false
+    }
 }
 
 fn message<R: Request>(request: &R) -> Array {

@@ -7,6 +7,9 @@ use serde_bytes::ByteBuf;
 use super::opening::Rehearse;
 use super::{Handler, Packed, Request, Session, handler};
 
+/// So many bytes are read in about a millisecond.
+const BRIEF_TEXT: usize = 20_000;
+
 pub const HANDLERS: &[Handler] = &[
     handler::<GetCatalog>(),
     handler::<SetSource>(),
@@ -55,6 +58,10 @@ impl Request for SetSource {
         session.staged = None;
         let text = str::from_utf8(&self.text).expect("it was a string");
         Packed(session.workspace.set_source(text))
+    }
+
+    fn is_brief(&self) -> bool {
+        self.text.len() <= BRIEF_TEXT
     }
 }
 

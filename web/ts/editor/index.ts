@@ -145,7 +145,13 @@ export class View {
     this.following = window.setTimeout(follow, FOLLOW_DELAY_MILLISECONDS);
   }
 
+  /** Scrolling far redraws the editor, which the graphs of this frame need not wait for. */
   reveal(range: TextRange): void {
+    const { doc } = this.view.state;
+    requestAnimationFrame(() => setTimeout(() => this.view.state.doc === doc && this.goTo(range)));
+  }
+
+  private goTo(range: TextRange): void {
     const { view } = this;
     const { from } = clamp(range, view.state.doc);
     const line = view.lineBlockAt(from);
