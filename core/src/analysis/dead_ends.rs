@@ -14,9 +14,9 @@ impl DeadEnds {
         // An unknown instruction that ends a block and names no other may leave the function.
         let exits = |&block: &Block| {
             body.last(block).is_some_and(|last| {
-                let data = &body[last];
-                data.opcode.leaves_function()
-                    || (data.opcode == Opcode::Unknown && !data.is_terminator())
+                let opcode = body.opcode(last);
+                opcode.leaves_function()
+                    || (opcode == Opcode::Unknown && !body[last].is_terminator())
             })
         };
         let mut reaches_exit = EntitySet::with_capacity(body.block_capacity());

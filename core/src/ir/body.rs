@@ -7,8 +7,9 @@ use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 use smallvec::SmallVec;
 
+use super::inst_table::InstTable;
 use super::uses::UseLists;
-use super::{Block, Comments, Field, Flag, Inst, InstData, Ownership, Row, Value};
+use super::{Block, Comments, Flag, Inst, InstData, Opcode, Ownership, Row, Value};
 use crate::diagnostic::Span;
 use crate::types::{Symbol, Type};
 
@@ -71,6 +72,7 @@ pub struct Position {
     pub before: Option<Inst>,
 }
 
+/// Nodes are small and repeat what most walks ask for, so that a long function's stay in the cache.
 #[derive(Clone, Default)]
 pub(super) struct InstNode {
     pub block: PackedOption<Block>,
@@ -78,8 +80,8 @@ pub(super) struct InstNode {
     pub next: PackedOption<Inst>,
     /// Rises through the block, with gaps for insertions.
     pub rank: u64,
-    /// How many successors it has.
-    pub edges: u32,
+    /// While it is in a block.
+    pub opcode: Option<Opcode>,
 }
 
 #[derive(Clone, Default)]
@@ -91,12 +93,14 @@ pub(super) struct BlockNode {
     pub last: PackedOption<Inst>,
     /// The terminators that jump here, once for each edge.
     pub incoming: SmallVec<[Inst; 2]>,
+    /// The blocks that `last` names.
+    pub outgoing: SmallVec<[Block; 2]>,
 }
 
 /// Removed instructions and blocks keep their data and identity; they only lose their place.
 #[derive(Clone, Default)]
 pub struct Body {
-    pub(crate) insts: PrimaryMap<Inst, InstData>,
+    pub(crate) insts: InstTable,
     pub(crate) blocks: PrimaryMap<Block, BlockData>,
     pub(crate) values: PrimaryMap<Value, ValueData>,
     pub(super) inst_nodes: SecondaryMap<Inst, InstNode>,
@@ -143,7 +147,6 @@ impl Body {
     /// Grows the tables for so many more instructions at once.
     pub(crate) fn make_room(&mut self, more: usize) {
         let insts = self.insts.len() + more;
-        self.insts.reserve_exact(more);
         self.values.reserve(more);
         self.inst_nodes.resize(insts);
         self.uses.make_room(insts, self.values.len() + more);
@@ -197,6 +200,10 @@ impl Body {
         self.inst_nodes[inst].previous.expand()
     }
 
+    pub fn opcode(&self, inst: Inst) -> Opcode {
+        (self.inst_nodes[inst].opcode).unwrap_or_else(|| self[inst].opcode)
+    }
+
     pub fn is_placed(&self, inst: Inst) -> bool {
         self.inst_nodes[inst].block.is_some()
     }
@@ -248,14 +255,12 @@ impl Body {
         &self,
         block: Block,
     ) -> impl DoubleEndedIterator<Item = Block> + Clone + use<'_> {
-        let fields = self.last(block).map_or(&[][..], |last| &self[last].fields);
-        fields.iter().filter_map(Field::block)
+        self.block_nodes[block].outgoing.iter().copied()
     }
 
     /// Counts each edge.
     pub fn successor_count(&self, block: Block) -> u32 {
-        self.last(block)
-            .map_or(0, |last| self.inst_nodes[last].edges)
+        self.block_nodes[block].outgoing.len() as u32
     }
 
     /// Once for each edge, the newest first, as Swift lists them.

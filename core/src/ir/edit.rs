@@ -121,6 +121,7 @@ impl Body {
         if !self.is_placed(inst) {
             return;
         }
+        self.inst_nodes[inst].opcode = Some(new.opcode);
         (self.uses).widen(inst, new.operands.len(), &mut old.operand_values());
         for index in 0..old.operands.len().max(new.operands.len()) {
             let [was, is] =
@@ -140,6 +141,7 @@ impl Body {
             old.successors()
                 .for_each(|block| remove_last(&mut self.block_nodes[block].incoming, inst));
             self.add_edges(inst);
+            self.note_successors(self.block_of(inst));
         }
     }
 
@@ -156,12 +158,19 @@ impl Body {
     }
 
     fn add_edges(&mut self, user: Inst) {
-        let mut edges = 0;
         for block in self.insts[user].successors() {
             self.block_nodes[block].incoming.push(user);
-            edges += 1;
         }
-        self.inst_nodes[user].edges = edges;
+    }
+
+    fn note_successors(&mut self, block: Block) {
+        let node = &mut self.block_nodes[block];
+        node.outgoing.clear();
+        if let Some(last) = node.last.expand() {
+            self.insts[last]
+                .successors()
+                .for_each(|next| node.outgoing.push(next));
+        }
     }
 
     fn drop_references(&mut self, user: Inst) {
@@ -178,6 +187,7 @@ impl Body {
             .before
             .map_or(self.last(at.block), |next| self.previous(next));
         self.inst_nodes[inst].block = at.block.into();
+        self.inst_nodes[inst].opcode = Some(self[inst].opcode);
         self.join(at.block, previous, Some(inst));
         self.join(at.block, Some(inst), at.before);
         let below = previous.map_or(0, |previous| self.rank(previous));
@@ -202,11 +212,7 @@ impl Body {
 
     fn unlink(&mut self, inst: Inst) {
         self.join(self.block_of(inst), self.previous(inst), self.next(inst));
-        let node = &mut self.inst_nodes[inst];
-        *node = InstNode {
-            edges: node.edges,
-            ..InstNode::default()
-        };
+        self.inst_nodes[inst] = InstNode::default();
     }
 
     fn join(&mut self, block: Block, previous: Option<Inst>, next: Option<Inst>) {
@@ -216,7 +222,10 @@ impl Body {
         }
         match next {
             Some(next) => self.inst_nodes[next].previous = previous.into(),
-            None => self.block_nodes[block].last = previous.into(),
+            None => {
+                self.block_nodes[block].last = previous.into();
+                self.note_successors(block);
+            }
         }
     }
 

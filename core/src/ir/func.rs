@@ -88,13 +88,10 @@ impl<'a> Func<'a> {
         self[value].ownership
     }
 
-    pub fn opcode(self, inst: Inst) -> Opcode {
-        self[inst].opcode
-    }
-
     /// The instruction that defines `value`, if it has this opcode.
     pub fn defined_by(self, value: Value, opcode: Opcode) -> Option<&'a InstData> {
-        Some(&self.body()[self.defining_inst(value)?]).filter(|data| data.opcode == opcode)
+        let inst = self.defining_inst(value)?;
+        (self.opcode(inst) == opcode).then(|| &self.body()[inst])
     }
 
     pub fn users_with(

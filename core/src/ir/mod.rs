@@ -8,6 +8,7 @@ mod entities;
 mod func;
 mod infer;
 mod inst;
+mod inst_table;
 mod module;
 mod operands;
 mod phis;

@@ -7,7 +7,7 @@ impl Func<'_> {
     #[inline]
     pub fn stack_allocation(self, inst: Inst) -> Option<Value> {
         let data = &self[inst];
-        let allocates = match data.opcode {
+        let allocates = match self.opcode(inst) {
             Opcode::AllocStack => !data.has(Flag::NonNested),
             Opcode::AllocPack | Opcode::AllocPackMetadata => true,
             Opcode::AllocRef | Opcode::AllocRefDynamic => data.has(Flag::Stack),

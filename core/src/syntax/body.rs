@@ -209,7 +209,7 @@ impl<'r, 'a> BodyReader<'r, 'a> {
             after: self.reader.trailing_comment(),
         };
         if self.body.inst_capacity() == self.room {
-            // Instructions are large, so doubling would leave much memory idle.
+            // Doubling would leave much memory idle.
             let more = self.lines_ahead().unwrap_or(4 + self.room / 4);
             self.body.make_room(more);
             self.room += more;

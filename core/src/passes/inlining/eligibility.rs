@@ -27,7 +27,7 @@ const ARRAY_PRIMITIVES: &[&str] = &[
 
 /// The callee of a direct call, if it asks to be inlined.
 pub fn marked_callee(func: Func, call: Inst) -> Option<FuncId> {
-    let data = Some(&func[call]).filter(|data| data.opcode.is_full_apply())?;
+    let data = func.opcode(call).is_full_apply().then(|| &func[call])?;
     func.referenced_function(data.operand(0)).filter(|&id| {
         let callee = func.module.func(id);
         callee.has_attribute("always_inline") || callee.has_attribute("heuristic_always_inline")

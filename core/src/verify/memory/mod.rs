@@ -75,7 +75,7 @@ impl Verifier<'_> {
             .flat_map(|&block| func.body().insts(block))
         {
             let data = &func[inst];
-            match data.opcode {
+            match func.opcode(inst) {
                 // Whether such a slot is initialized depends on conditions that only run time knows.
                 Opcode::AllocStack if !data.has(Flag::DynamicLifetime) => memory.follow(
                     &data.results,
