@@ -157,7 +157,7 @@ case $command in
   firefox) need_firefox; browser_tests firefox ;;
   lint) lint ;;
   fuzz) need_rust; exec fuzz/run "$@" ;;
-  bench) need_rust; need_node_modules; need_chromium; exec bench/run "$@" ;;
+  bench) need_site_tools; need_chromium; exec bench/run "$@" ;;
   help | -h | --help) usage ;;
   *) usage >&2; exit 2 ;;
 esac

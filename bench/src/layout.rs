@@ -20,7 +20,13 @@ pub fn measure(options: &Options) -> Result<()> {
         "--target",
         "wasm32-unknown-unknown",
     ])?;
-    fs::copy(wasm, folder.join("layout.wasm"))?;
+    let mut wasm_opt = Command::new("wasm-opt");
+    wasm_opt.args([
+        "-Os",
+        "--enable-bulk-memory",
+        "--enable-nontrapping-float-to-int",
+    ]);
+    output_of(wasm_opt.arg(wasm).arg("-o").arg(folder.join("layout.wasm")))?;
 
     print_heading(
         "Graph layout",

@@ -85,12 +85,13 @@ pub fn measure(options: &Options) {
             &[
                 "Work",
                 "Small",
+                "Medium",
                 "Large",
                 "Times the time",
                 "Times the memory",
             ],
         );
-        let inputs = [1, 10].map(|scale| Input::new(shape, shape.size * scale));
+        let inputs = [1, 10, 100].map(|scale| Input::new(shape, shape.size * scale / 10));
         let row = |name: &str, work: &dyn Fn(&Input)| compare(options, name, &inputs, work);
         row("parser", &|it| _ = black_box(parse(&extract(&it.text).sil)));
         row("verifier", &|it| {
@@ -118,26 +119,25 @@ pub fn measure(options: &Options) {
     }
 }
 
-/// Prints one row. The sizes take turns, so that both meet the same machine and neither a warm cache.
-fn compare(options: &Options, name: &str, inputs: &[Input; 2], work: &dyn Fn(&Input)) {
-    let (mut times, mut heaps) = ([Vec::new(), Vec::new()], [0; 2]);
+/// Prints one row. The sizes take turns, so that all meet the same machine and none a warm cache.
+fn compare(options: &Options, name: &str, inputs: &[Input; 3], work: &dyn Fn(&Input)) {
+    let (mut times, mut heaps) = ([const { Vec::new() }; 3], [0.0; 3]);
     for _ in 0..options.runs {
         for (size, input) in inputs.iter().enumerate() {
             HEAP.reset_peak_memory();
             let start = ThreadTime::now();
             work(input);
             times[size].push(start.elapsed().as_secs_f64() * 1e3);
-            heaps[size] = HEAP.get_peak_memory();
+            heaps[size] = HEAP.get_peak_memory() as f64;
         }
     }
-    let [small, large] = times.map(median);
-    print_row(&[
-        name.to_owned(),
-        format!("{small:.2} ms"),
-        format!("{large:.2} ms"),
-        format!("{:.1}", large / small),
-        format!("{:.1}", heaps[1] as f64 / heaps[0] as f64),
-    ]);
+    let times = times.map(median);
+    let steps =
+        |[small, medium, large]: [f64; 3]| format!("{:.1}, {:.1}", medium / small, large / medium);
+    let mut cells = vec![name.to_owned()];
+    cells.extend(times.map(|time| format!("{time:.2} ms")));
+    cells.extend([times, heaps].map(steps));
+    print_row(&cells);
 }
 
 /// The entry is the first block that a text names, so blocks' own numbers serve as nodes'.

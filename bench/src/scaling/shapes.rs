@@ -4,7 +4,7 @@ use crate::inputs;
 
 pub struct Shape {
     pub name: &'static str,
-    /// The smaller of the two sizes that are compared. It is already too large for a core's own cache.
+    /// The middle one of the three sizes that are compared.
     pub size: usize,
     /// Whether every pass has something to change in it.
     pub has_all_work: bool,

@@ -9,6 +9,7 @@ use super::skyline::Skyline;
 
 /// The least distance between the ends of two lines on one track, in grid cells.
 const CLEARANCE: usize = 2;
+const USUAL_LINES: usize = 16;
 
 /// Hops with the same net share one horizontal line. They have a source or a target in common, so
 /// the line suggests no edge that is not there.
@@ -75,10 +76,10 @@ pub struct Tracks {
 impl Tracks {
     pub fn new(width: i32) -> Self {
         Tracks {
-            lines: Vec::new(),
-            lower_pins: Vec::new(),
-            later: Vec::new(),
-            ready: BinaryHeap::new(),
+            lines: Vec::with_capacity(USUAL_LINES),
+            lower_pins: Vec::with_capacity(USUAL_LINES),
+            later: Vec::with_capacity(USUAL_LINES),
+            ready: BinaryHeap::with_capacity(USUAL_LINES),
             skyline: Skyline::new(cell(width) + CLEARANCE),
         }
     }

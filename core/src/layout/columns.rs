@@ -158,6 +158,11 @@ impl Builder<'_> {
                 child >= self.tree.graph.vertices.len(),
             )
         };
+        if let [only] = *children
+            && self.can_take(only)
+        {
+            return Some(only);
+        }
         let mut straight: Option<usize> = None;
         for (index, &child) in children.iter().enumerate() {
             if self.can_take(child)

@@ -37,6 +37,9 @@ impl Search {
             .chain(never_entered)
             .chain(0..graph.node_count)
         {
+            if clock == count {
+                break;
+            }
             if search.discovered[root] != UNSEEN {
                 continue;
             }

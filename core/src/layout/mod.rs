@@ -73,10 +73,12 @@ pub struct Successor {
     pub label_width: i32,
 }
 
+pub type Corners = SmallVec<[Point; 6]>;
+
 /// An orthogonal line from the bottom of a block to the top of its successor.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Route {
-    pub points: SmallVec<[Point; 6]>,
+    pub points: Corners,
     /// The top left corner of the edge's label.
     pub label: Point,
     /// It runs upward: it closes a loop, or comes from an unreachable block.

@@ -1,15 +1,11 @@
 //! Turns rows and axes into pixels: the height of each row and channel, and each edge's corners.
 
-use std::ops::Range;
-
-use smallvec::SmallVec;
-
 use super::channel::{Hop, Net, Tracks};
 use super::graph::{Edge, Graph};
 use super::lists::Lists;
 use super::order::{AXIS_INSET, LABEL_INSET, Order};
 use super::place::{GRID, Placement};
-use super::{LABEL_HEIGHT, Layout, MARGIN, Point, Rect, Route};
+use super::{Corners, LABEL_HEIGHT, Layout, MARGIN, Point, Rect, Route};
 
 /// From a block's axis to the ports of edges that turn to one side.
 const PORT_OFFSET: i32 = 2 * GRID;
@@ -32,48 +28,51 @@ pub fn draw(graph: &Graph, rows: &[usize], order: &Order, placement: &Placement)
     let (bands, height) = stack_bands(graph, rows, placement.width, &mut hops);
     let top = |vertex: usize| bands[rows[vertex]].top;
 
-    // Each edge's line from the block that it started at, as a part of `points`.
-    let mut lines: Vec<Range<usize>> = Vec::with_capacity(graph.edges.len());
-    let mut points = Vec::with_capacity(2 * (graph.edges.len() + hops.len()));
-    for (edge, range) in graph.edges.iter().zip(first_hop.windows(2)) {
-        let hops = &hops[range[0]..range[1]];
-        let source = &graph.vertices[edge.from];
-        let first = points.len();
-        if graph.is_waypoint(edge.from) {
-            points.extend_from_within(lines[graph.incoming[edge.from][0]].clone());
+    // Adds an edge's corners, from the block that it started at, and gives the x at which it ends.
+    let trace = |edge: usize, to_waypoints: &[Corners], line: &mut Corners| {
+        let Edge { from, to } = graph.edges[edge];
+        let hops = &hops[first_hop[edge]..first_hop[edge + 1]];
+        let mut x = hops.first().map_or(axis[to], |hop| hop.from);
+        match from.checked_sub(graph.node_count) {
+            Some(waypoint) => line.extend_from_slice(&to_waypoints[waypoint]),
+            None => line.push(Point {
+                x,
+                y: top(from) + graph.vertices[from].height,
+            }),
         }
-        let mut line_to = |x, y| extend_line(&mut points, first, x, y);
-        let start = hops.first().map_or(axis[edge.to], |hop| hop.from);
-        line_to(start, top(edge.from) + source.height);
         for hop in hops {
             let band = &bands[hop.channel];
-            let y = band.first_track + TRACK_PITCH * hop.track as i32;
-            line_to(hop.from, y);
+            let mut y = band.first_track + TRACK_PITCH * hop.track as i32;
+            line.push(Point { x, y });
             if hop.detours {
-                let beside = hop.to + (hop.from - hop.to).signum() * GRID / 2;
-                line_to(beside, y);
-                line_to(beside, band.last_track);
-                line_to(hop.to, band.last_track);
-            } else {
-                line_to(hop.to, y);
+                x = hop.to + (hop.from - hop.to).signum() * GRID / 2;
+                line.push(Point { x, y });
+                y = band.last_track;
+                line.push(Point { x, y });
             }
+            x = hop.to;
+            line.push(Point { x, y });
         }
-        let end = hops.last().map_or(start, |hop| hop.to);
-        line_to(end, top(edge.to));
-        lines.push(first..points.len());
+        x
+    };
+    let mut to_waypoints = Vec::with_capacity(graph.vertices.len() - graph.node_count);
+    for waypoint in graph.node_count..graph.vertices.len() {
+        let mut line = Corners::new();
+        trace(graph.incoming[waypoint][0], &to_waypoints, &mut line);
+        to_waypoints.push(line);
     }
-
-    let routes = graph.originals.iter().map(|original| {
-        let labelled = original.labelled_vertex;
-        Route {
-            points: SmallVec::from_slice(&points[lines[original.last_edge].clone()]),
-            label: Point {
-                x: axis[labelled] + LABEL_INSET,
-                y: top(labelled) - LABEL_HEIGHT - 3,
-            },
-            is_back_edge: rows[graph.edges[original.last_edge].to] <= rows[original.source],
-        }
-    });
+    let mut routes = Vec::new();
+    routes.resize_with(graph.originals.len(), Route::default);
+    for (route, original) in routes.iter_mut().zip(&graph.originals) {
+        let (labelled, target) = (original.labelled_vertex, graph.edges[original.last_edge].to);
+        let x = trace(original.last_edge, &to_waypoints, &mut route.points);
+        route.points.push(Point { x, y: top(target) });
+        route.label = Point {
+            x: axis[labelled] + LABEL_INSET,
+            y: top(labelled) - LABEL_HEIGHT - 3,
+        };
+        route.is_back_edge = rows[target] <= rows[original.source];
+    }
     let boxes = (0..graph.node_count).map(|node| Rect {
         x: axis[node] - AXIS_INSET,
         y: top(node),
@@ -84,7 +83,7 @@ pub fn draw(graph: &Graph, rows: &[usize], order: &Order, placement: &Placement)
         width: placement.width,
         height,
         boxes: boxes.collect(),
-        routes: routes.collect(),
+        routes,
     }
 }
 
@@ -103,6 +102,9 @@ fn add_hops(
         to: target,
     } = graph.edges[edge];
     let lane = order.lanes[edge];
+    if lane.is_none() && axis[source] == axis[target] {
+        return;
+    }
     let mut add = |channel, net, from, to| {
         if from != to {
             hops.push(Hop {
@@ -194,14 +196,4 @@ fn stack_bands(graph: &Graph, rows: &[usize], width: i32, hops: &mut [Hop]) -> (
         y += band.row_height;
     }
     (bands, y + MARGIN)
-}
-
-/// Adds a point to the line that starts at `first`, and drops the one before it if that is no corner.
-fn extend_line(points: &mut Vec<Point>, first: usize, x: i32, y: i32) {
-    if let [.., a, b] = points[first..]
-        && (a.x == b.x && b.x == x || a.y == b.y && b.y == y)
-    {
-        points.pop();
-    }
-    points.push(Point { x, y });
 }

@@ -28,6 +28,7 @@ impl Skyline {
     }
 
     /// Puts `top` over the range, and shows `on_covered` each thing that it hides.
+    #[inline(always)]
     pub fn cover(&mut self, range: Range<usize>, top: usize, mut on_covered: impl FnMut(usize)) {
         let beyond = self.tops[self.step_at_or_before(range.end)];
         self.set(range.end, beyond);
