@@ -119,13 +119,16 @@ async function firstVisit(): Promise<object> {
   return { shown, all };
 }
 
-/** Each key lengthens or shortens a value's name, so the text stays valid and both graphs change. */
+/** Each key lengthens or shortens a value's name, so the text stays valid and both graphs change. Another value is selected. */
 async function typing(): Promise<number[]> {
   const lab = await firstExample();
   await lab.editor.getByText("apply %wait()").first().click();
   await lab.page.keyboard.press("Home");
   await lab.page.keyboard.insertText("%x = ");
   for (let left = 0; left < 3; left++) await lab.page.keyboard.press("ArrowLeft");
+  await lab.settled();
+  await lab.before.getByText("%photo").first().click();
+  await lab.editor.focus();
   await lab.page.getByRole("button", { name: "Behaviour check" }).waitFor();
   const samples = [];
   for (let key = 0; key < KEYSTROKES; key++) {

@@ -251,7 +251,11 @@ impl Browsing {
                     .find_map(|(side, view)| Some((side, view.as_ref()?.name.clone())));
                 self.selection = seen.or(self.selection.take());
                 let [before, after] = *views;
-                self.inspection = Shared::new(Inspection { before, after });
+                self.inspection = Shared::new(Inspection {
+                    before,
+                    after,
+                    of: None,
+                });
                 self.described = Some(self.inspection.clone());
             }
             LogAction::ReceiveVerdicts(Ok(verdicts)) => self.continue_search(&verdicts),

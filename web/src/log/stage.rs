@@ -153,6 +153,7 @@ fn midway(inspection: &Shared<Inspection>, frame: Option<&Frame>) -> Shared<Insp
     let mut after = inspection.before.clone().or(inspection.after.clone());
     after.iter_mut().for_each(|view| view.ribbons.clear());
     Shared::new(Inspection {
+        of: None,
         before: inspection.before.clone(),
         after,
     })

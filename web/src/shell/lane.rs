@@ -7,7 +7,7 @@ use super::{use_lab, use_own_worker};
 use crate::navigate::{FatePanel, use_overlays};
 use crate::player::StagePanel;
 use crate::run::{Badge, RunPanel, ViewSwitch};
-use crate::state::{Action, Inspection, LaneAction, State};
+use crate::state::{Action, LaneAction, State};
 use crate::widgets::sentence;
 use crate::worker::requests::{GetStage, Inspect};
 use crate::worker::{Packed, use_request};
@@ -26,16 +26,25 @@ pub fn LaneView(&LaneProps { index }: &LaneProps) -> Html {
     let is_sent =
         lab.sent == Some(state.sending()) && (state.source_is_current || state.failure.is_none());
     let query = state.query(index).filter(|_| is_sent);
+    let lane = state.lanes.get(index);
+    let is_at_result = lane.is_some_and(|lane| lane.pipeline.step.is_none());
     use_request(
         &lab.client,
         (state.sending(), query.clone()),
-        |(_, query)| query.clone().map(GetStage),
-        lab.on_answer(move |Packed(view): Packed<Option<_>>| {
-            in_lane(LaneAction::ReceiveStage(view.map(Box::new)))
+        |(_, query)| {
+            Some(GetStage {
+                query: query.clone()?,
+                selection: state.selection.clone().filter(|_| is_at_result),
+            })
+        },
+        lab.on_answer(move |Packed((view, inspection)): Packed<(Option<_>, _)>| {
+            in_lane(LaneAction::ReceiveStage(
+                view.map(Box::new),
+                Box::new(inspection),
+            ))
         }),
     );
     let query = query.filter(|_| state.source_is_current);
-    let lane = state.lanes.get(index);
     let frame = lane
         .filter(|lane| !lane.waiting)
         .and_then(|lane| Some(lane.player.as_ref()?.frame.clone()));
@@ -45,17 +54,16 @@ pub fn LaneView(&LaneProps { index }: &LaneProps) -> Html {
         &lab.client,
         (frame, state.selection.clone()),
         |(frame, selection)| {
+            let wanted = (selection.clone()?, frame.as_ref()?.steps_done());
+            let is_known = lane?.inspection.of.as_ref() == Some(&wanted);
             Some(Inspect {
-                query: query?,
-                value: selection.clone()?,
-                steps_done: frame.as_ref()?.steps_done(),
+                query: query.filter(|_| !is_known)?,
+                value: wanted.0,
+                steps_done: wanted.1,
             })
         },
-        lab.on_answer(move |Packed([before, after]): Packed<[_; 2]>| {
-            in_lane(LaneAction::ReceiveInspection(Box::new(Inspection {
-                before,
-                after,
-            })))
+        lab.on_answer(move |Packed(inspection)| {
+            in_lane(LaneAction::ReceiveInspection(Box::new(inspection)))
         }),
     );
     // While these stay the same, the stage is drawn again only when it has changed.

@@ -2,6 +2,7 @@ use ossa::ir::{Inst, Row};
 use ossa::permalink::{MAX_PASSES, Pipeline, Run};
 use ossa::settings::{OptMode, Rules, Settings};
 use ossa::view::{StageView, TextRange, ValueView};
+use serde::{Deserialize, Serialize};
 
 use super::{Player, PlayerAction, Walk};
 use crate::Shared;
@@ -27,8 +28,10 @@ pub struct Lane {
 }
 
 /// The selected value on either side, where it exists.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Inspection {
+    /// The name that the worker was asked about, and after how many steps.
+    pub of: Option<(String, usize)>,
     pub before: Option<ValueView>,
     pub after: Option<ValueView>,
 }
@@ -60,7 +63,7 @@ pub enum LaneAction {
     Walk(Option<Walk>),
     SetRun(Run),
     LightLine(Option<TextRange>),
-    ReceiveStage(Option<Box<StageView>>),
+    ReceiveStage(Option<Box<StageView>>, Box<Inspection>),
     ReceiveInspection(Box<Inspection>),
 }
 
@@ -158,13 +161,13 @@ impl Lane {
             LaneAction::Walk(walk) => (self.walk, run.is_open) = (walk, false),
             LaneAction::SetRun(new) => *run = new,
             LaneAction::LightLine(line) => self.run_line = line,
-            LaneAction::ReceiveStage(view) => {
+            LaneAction::ReceiveStage(view, inspection) => {
                 let speed = self.player.as_ref().map_or(100, |player| player.speed);
                 self.player = view.map(|view| Player {
                     speed,
                     ..Player::new(*view, *step)
                 });
-                self.inspection = Shared::default();
+                self.inspection = Shared::new(*inspection);
                 self.waiting = false;
             }
             LaneAction::ReceiveInspection(inspection) => self.inspection = Shared::new(*inspection),

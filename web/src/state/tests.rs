@@ -20,7 +20,7 @@ fn link(step: Option<usize>) -> Permalink {
 fn answer(state: &mut State) {
     state.apply(Action::InLane(
         0,
-        LaneAction::ReceiveStage(Some(Box::new(join()))),
+        LaneAction::ReceiveStage(Some(Box::new(join())), Box::default()),
     ));
 }
 

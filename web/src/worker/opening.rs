@@ -47,7 +47,13 @@ impl Request for Rehearse {
             rehearse(GetCatalog, session),
             rehearse(SetSource::new(state.document, &state.text), session),
             rehearse(GetMentions(whole_text), session),
-            rehearse(GetStage(query), session),
+            rehearse(
+                GetStage {
+                    query,
+                    selection: None,
+                },
+                session,
+            ),
         ]
     }
 }

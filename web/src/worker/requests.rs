@@ -1,11 +1,12 @@
 //! The playground's questions.
 
-use ossa::view::{Catalog, Mention, Query, SourceView, StageView, TextRange, ValueView, Workspace};
+use ossa::view::{Catalog, Mention, Query, SourceView, StageView, TextRange, Workspace};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
 use super::opening::Rehearse;
 use super::{Handler, Packed, Request, Session, handler};
+use crate::state::Inspection;
 
 /// So many bytes are read in about a millisecond.
 const BRIEF_TEXT: usize = 20_000;
@@ -65,19 +66,25 @@ impl Request for SetSource {
     }
 }
 
+/// The selected value at the result comes with the stage, so that an edit does not make it blink.
 #[derive(Serialize, Deserialize)]
-pub struct GetStage(pub Query);
+pub struct GetStage {
+    pub query: Query,
+    pub selection: Option<String>,
+}
 
 impl Request for GetStage {
     const NAME: &'static str = "stage";
-    type Answer = Packed<Option<StageView>>;
+    type Answer = Packed<(Option<StageView>, Inspection)>;
 
     fn answer(self, session: &mut Session) -> Self::Answer {
-        Packed(session.workspace.stage(session.staged.insert(self.0)))
+        let view = session.workspace.stage(session.staged.insert(self.query));
+        let inspection = (self.selection.zip(view.as_ref()))
+            .map(|(value, view)| inspect(&mut session.workspace, value, view.steps.len()));
+        Packed((view, inspection.unwrap_or_default()))
     }
 }
 
-/// A value before the pass, and after some of its steps.
 #[derive(Serialize, Deserialize)]
 pub struct Inspect {
     pub query: Query,
@@ -87,11 +94,22 @@ pub struct Inspect {
 
 impl Request for Inspect {
     const NAME: &'static str = "inspect";
-    type Answer = Packed<[Option<ValueView>; 2]>;
+    type Answer = Packed<Inspection>;
 
     fn answer(self, session: &mut Session) -> Self::Answer {
-        let workspace = session.staged_at(self.query);
-        Packed([0, self.steps_done].map(|steps_done| workspace.inspect(&self.value, steps_done)))
+        Packed(inspect(
+            session.staged_at(self.query),
+            self.value,
+            self.steps_done,
+        ))
+    }
+}
+
+fn inspect(workspace: &mut Workspace, value: String, steps_done: usize) -> Inspection {
+    Inspection {
+        before: workspace.inspect(&value, 0),
+        after: workspace.inspect(&value, steps_done),
+        of: Some((value, steps_done)),
     }
 }
 
