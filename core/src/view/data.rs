@@ -1,8 +1,8 @@
 //! The questions the page asks, and the answers.
 
-use compact_str::CompactString;
 use serde::{Deserialize, Serialize};
 
+pub use super::tokens::Tokens;
 pub use crate::diagnostic::Severity;
 use crate::ir::{Block, Ownership, Row, Value};
 use crate::layout::{Rect, Route};
@@ -22,9 +22,6 @@ pub mod metrics {
     pub const PADDING_BOTTOM: i32 = 6;
     pub const EDGE_LABEL_CHAR_WIDTH: f64 = 6.6;
 }
-
-/// A large function has a few hundred thousand, and most are short enough to need no allocation.
-pub type Token = (CompactString, TokenKind);
 
 /// Gives each listed item the traits that let it cross from the worker.
 macro_rules! view_data {
@@ -182,7 +179,7 @@ view_data! {
     }
 
     pub struct Line {
-        pub tokens: Vec<Token>,
+        pub tokens: Tokens,
         pub successors: Vec<Block>,
         pub source: Option<TextRange>,
         pub is_deinit_barrier: bool,

@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 
 use super::offsets::Offsets;
 use super::run::Replay;
-use super::{Line, Place, RowEdit, Slot, StepView, Token, TokenKind};
+use super::{Line, Place, RowEdit, Slot, StepView, TokenKind, Tokens};
 use crate::ir::{Block, Edit, Func, Inst, Opcode, Row, Value};
 use crate::syntax::{Detail, Sink};
 use crate::trace::Cue;
@@ -107,16 +107,16 @@ impl Lister<'_> {
     }
 
     fn slot(&mut self, func: Func, row: Row) -> Slot {
-        let mut tokens = Tokens {
+        let mut cutter = Cutter {
             func,
-            tokens: Vec::with_capacity(8),
+            tokens: Tokens::roomy(),
             room: if self.detail == Detail::Short {
                 SHORT_WIDTH
             } else {
                 WHOLE_WIDTH
             },
         };
-        func.write_row(row, self.detail, &mut tokens);
+        func.write_row(row, self.detail, &mut cutter);
         let (span, successors, is_deinit_barrier) = match row {
             Row::Label(block) => (func[block].span, Vec::new(), false),
             Row::Inst(inst) => (
@@ -126,7 +126,7 @@ impl Lister<'_> {
             ),
         };
         self.lines.push(Line {
-            tokens: tokens.tokens,
+            tokens: cutter.tokens,
             successors,
             source: span.written().map(|span| self.offsets.range(span)),
             is_deinit_barrier,
@@ -142,14 +142,12 @@ impl Lister<'_> {
         self.rows[at.block].insert(at.index as usize, slot);
         let extent = &mut self.extents[at.block];
         extent.rows = extent.rows.max(self.rows[at.block].len());
-        extent.columns = extent.columns.max(
-            self.lines[slot.line as usize]
-                .tokens
-                .iter()
-                .map(|(text, _)| text.chars().count())
-                .sum(),
-        );
-        if let Row::Inst(inst) = slot.row {
+        extent.columns = extent
+            .columns
+            .max(self.lines[slot.line as usize].tokens.text().chars().count());
+        if let Row::Inst(inst) = slot.row
+            && !self.lines[slot.line as usize].successors.is_empty()
+        {
             let mut labels: IndexMap<Block, String> = IndexMap::new();
             for (target, label) in func[inst].successors().zip(edge_labels(func, inst)) {
                 labels
@@ -221,33 +219,32 @@ impl Lister<'_> {
     }
 }
 
-struct Tokens<'a> {
+struct Cutter<'a> {
     func: Func<'a>,
-    tokens: Vec<Token>,
+    tokens: Tokens,
     /// Characters left before the line is cut.
     room: usize,
 }
 
-impl Sink for Tokens<'_> {
+impl Sink for Cutter<'_> {
     fn put(&mut self, text: &str, kind: TokenKind) {
         if text.is_empty() || self.room == 0 {
             return;
         }
         let kind = self.func.shown_kind(kind);
-        if self.tokens.last().is_none_or(|(_, last)| *last != kind) {
-            self.tokens.push(("".into(), kind));
-        }
-        let Some((token, _)) = self.tokens.last_mut() else {
-            return;
+        let length = if text.is_ascii() {
+            text.len()
+        } else {
+            text.chars().count()
         };
-        if text.len() < self.room && text.is_ascii() {
-            self.room -= text.len();
-            return token.push_str(text);
+        if length < self.room {
+            self.tokens.push(text, kind);
+        } else {
+            let kept = text.chars().take(self.room - 1);
+            self.tokens
+                .push(&kept.chain(['…']).collect::<String>(), kind);
         }
-        for character in text.chars().take(self.room) {
-            self.room -= 1;
-            token.push(if self.room == 0 { '…' } else { character });
-        }
+        self.room = self.room.saturating_sub(length);
     }
 }
 

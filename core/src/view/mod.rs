@@ -17,6 +17,7 @@ mod source;
 pub mod survey;
 #[cfg(test)]
 mod tests;
+mod tokens;
 
 pub use catalog::catalog;
 pub use data::*;

@@ -3,6 +3,8 @@
 use super::TextRange;
 use crate::diagnostic::Span;
 
+const CHUNK: usize = 128;
+
 pub struct Offsets {
     /// After each character that is not ASCII: the offset in bytes, and in UTF-16 units.
     marks: Vec<(u32, u32)>,
@@ -11,11 +13,13 @@ pub struct Offsets {
 impl Offsets {
     pub fn of(text: &str) -> Offsets {
         let mut surplus = 0;
-        let wide = text
-            .bytes()
-            .enumerate()
-            .filter(|&(_, byte)| byte >= 0xC0)
-            .filter_map(|(at, _)| Some((at, text[at..].chars().next()?)));
+        // Nearly all of a text is ASCII, which is quickest told a chunk at a time.
+        let chunks = (0..).step_by(CHUNK).zip(text.as_bytes().chunks(CHUNK));
+        let wide = chunks
+            .filter(|(_, chunk)| !chunk.is_ascii())
+            .flat_map(|(start, chunk)| start..start + chunk.len())
+            .filter(|&at| text.as_bytes()[at] >= 0xC0)
+            .filter_map(|at| Some((at, text[at..].chars().next()?)));
         let marks = wide.map(|(at, character)| {
             surplus += character.len_utf8() - character.len_utf16();
             let end = at + character.len_utf8();

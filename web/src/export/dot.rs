@@ -30,7 +30,7 @@ pub fn write(frame: &Frame, sides: &[Side]) -> String {
                     format!(
                         "{}{}\\l",
                         if index == 0 { "" } else { "  " },
-                        escaped(&recording.line(slot).text())
+                        escaped(recording.line(slot).tokens.text())
                     )
                 })
                 .collect();

@@ -121,7 +121,7 @@ impl Scene<'_> {
     /// As its label has it: in a log, the two sides number their blocks differently.
     fn block_name(&self, block: Block) -> Option<String> {
         let label = self.recording.line(*self.listing.rows(block).first()?);
-        Some(label.tokens.first()?.0.to_string())
+        Some(label.tokens.iter().next()?.0.to_string())
     }
 
     fn rows_in_window(&self, block: Block) -> Range<u32> {

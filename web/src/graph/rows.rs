@@ -2,7 +2,7 @@
 
 use ossa::ir::{Row, Value};
 use ossa::view::metrics::{CHAR_WIDTH, GUTTER, ROW_HEIGHT};
-use ossa::view::{Place, Slot, Token, TokenKind, ValueInfo};
+use ossa::view::{Place, Slot, TokenKind, ValueInfo};
 use yew::prelude::*;
 
 use super::drawing::Scene;
@@ -30,9 +30,8 @@ struct LineProps {
 impl PartialEq for LineProps {
     fn eq(&self, other: &Self) -> bool {
         let [ours, theirs] = [self, other].map(|it| &it.recording.line(it.slot).tokens);
-        let means_the_same = |&(_, kind): &Token| {
-            value_info(&self.recording, kind) == value_info(&other.recording, kind)
-        };
+        let means_the_same =
+            |(_, kind)| value_info(&self.recording, kind) == value_info(&other.recording, kind);
         (self.slot.row, self.value) == (other.slot.row, other.value)
             && (std::ptr::eq(ours, theirs)
                 || self.recording.is_small()
@@ -79,7 +78,8 @@ fn LineText(
 ) -> Html {
     let (mut column, mut halos, mut spans) = (0, Vec::new(), Vec::new());
     let tokens = &recording.line(*slot).tokens;
-    for &(ref text, kind) in tokens {
+    let first = tokens.iter().next().map(|(_, kind)| kind);
+    for (text, kind) in tokens.iter() {
         let length = text.chars().count();
         if value.is_some() && value_of(kind) == *value {
             let x = f64::from(GUTTER) + column as f64 * CHAR_WIDTH - 2.0;
@@ -90,19 +90,15 @@ fn LineText(
         // A click on a function's name selects the value that refers to it.
         let selects = value_info(
             recording,
-            if kind == TokenKind::Name {
-                tokens[0].1
-            } else {
-                kind
-            },
+            first.filter(|_| kind == TokenKind::Name).unwrap_or(kind),
         );
         let inst = match (kind, slot.row) {
             (TokenKind::Opcode, Row::Inst(inst)) => Some(inst.as_u32().to_string()),
             _ => None,
         };
         spans.push(match token_class(recording, kind) {
-            Some(class) => html!(<tspan {class} data-value={selects.map(|info| info.name.clone())} data-opcode={inst}>{text.as_str()}</tspan>),
-            None => html!({ text.as_str() }),
+            Some(class) => html!(<tspan {class} data-value={selects.map(|info| info.name.clone())} data-opcode={inst}>{text}</tspan>),
+            None => html!({ text }),
         });
     }
     html!(<>{halos}<text x={GUTTER.to_string()} y={BASELINE}>{spans}</text></>)
@@ -145,11 +141,10 @@ impl Scene<'_> {
 
     fn text(&self, slot: Slot) -> Html {
         let tokens = &self.recording.line(slot).tokens;
-        let value = self.decor.value.filter(|&value| {
-            tokens
-                .iter()
-                .any(|&(_, kind)| value_of(kind) == Some(value))
-        });
+        let value = self
+            .decor
+            .value
+            .filter(|&value| tokens.iter().any(|(_, kind)| value_of(kind) == Some(value)));
         html!(<LineText recording={self.recording.clone()} {slot} {value}/>)
     }
 

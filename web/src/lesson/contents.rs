@@ -3,12 +3,13 @@
 use gloo::utils::window;
 use ossa::limits::LESSON_BYTES;
 use ossa::permalink::pack;
-use wasm_bindgen_futures::{JsFuture, spawn_local};
+use wasm_bindgen_futures::spawn_local;
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use super::requests::{GLOSSARY, GetContents, Listed};
 use super::{Place, Source, progress, prose};
+use crate::browser::read_text;
 use crate::shell::{Lab, use_lab};
 use crate::state::Notice;
 use crate::widgets::sentence;
@@ -101,11 +102,7 @@ pub fn file_button(lab: &Lab, on_text: Callback<String>) -> Html {
                     LESSON_BYTES / 1024
                 ));
             }
-            match JsFuture::from(file.text())
-                .await
-                .ok()
-                .and_then(|text| text.as_string())
-            {
+            match read_text(&file, 0.0, file.size()).await {
                 Some(text) => on_text.emit(text),
                 None => trouble("could not be read".into()),
             }

@@ -13,14 +13,11 @@ use web_sys::{Blob, File};
 use yew::prelude::*;
 
 use crate::Shared;
-use crate::browser::read_text;
 use crate::shell::Lab;
 use crate::state::{Action, Notice};
 
 /// Offsets into a log must fit the worker's 32 bits.
 const MAX_LOG_MEGABYTES: f64 = 2000.0;
-/// How much of a file is searched for headers.
-const SNIFFED_BYTES: f64 = 1e6;
 
 pub struct Source {
     /// Counts the logs opened.
@@ -88,20 +85,15 @@ pub fn use_held_log(text: &Shared<String>) -> HeldLog {
     }
 }
 
-pub(super) async fn read(blob: &Blob, from: f64, to: f64) -> Option<String> {
-    read_text(&blob.slice_with_f64_and_f64(from, to).ok()?).await
-}
-
 impl HeldLog {
     pub(super) fn source(&self) -> Option<Shared<Source>> {
         self.source.clone()
     }
 
-    /// Says whether the file is a log, and then opens it.
-    pub async fn open_if_log(&self, lab: &Lab, file: &File) -> bool {
-        let start = read(file, 0.0, SNIFFED_BYTES).await.unwrap_or_default();
+    /// Says from its start whether the file is a log, and then opens it.
+    pub fn open_if_log(&self, lab: &Lab, file: &File, start: &str, is_whole: bool) -> bool {
         // A large module under the first header may put the second far away.
-        if headers_in(&start) + usize::from(file.size() > SNIFFED_BYTES) < 2 {
+        if headers_in(start) + usize::from(!is_whole) < 2 {
             return false;
         }
         let name = file.name().replace(char::is_control, " ");

@@ -8,9 +8,10 @@ use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
 use super::browsing::{Browsing, LogAction};
-use super::held::{self, Source};
+use super::held::Source;
 use super::requests::{FILE_IS_GONE, GetSil};
 use crate::Shared;
+use crate::browser::read_text;
 use crate::export::{ExportDialog, card, save_text};
 use crate::player::{StagePanel, Wording};
 use crate::replay::Frame;
@@ -238,7 +239,7 @@ fn share(lab: Lab, browsing: Browsing, source: Shared<Source>) {
         let mut text = String::new();
         for side in browsing.sides() {
             let range = browsing.excerpt(side).range;
-            let Some(body) = held::read(&source.blob, range.start as f64, range.end as f64).await
+            let Some(body) = read_text(&source.blob, range.start as f64, range.end as f64).await
             else {
                 return lab.notify(Notice::Trouble(FILE_IS_GONE.into()));
             };
@@ -261,7 +262,7 @@ fn share(lab: Lab, browsing: Browsing, source: Shared<Source>) {
 fn open_crash(lab: Lab, browsing: Browsing, source: Shared<Source>) {
     spawn_local(async move {
         let start = browsing.log.crash.unwrap_or_default() as f64;
-        match held::read(&source.blob, start, start + MAX_CRASH_BYTES).await {
+        match read_text(&source.blob, start, start + MAX_CRASH_BYTES).await {
             Some(report) => lab.open_text(report),
             None => lab.notify(Notice::Trouble(FILE_IS_GONE.into())),
         }

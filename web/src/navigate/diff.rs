@@ -70,7 +70,7 @@ pub fn view(frame: &Frame) -> Html {
         };
         let tokens = frame.recording.line(slot).tokens.iter();
         let tokens = tokens.map(
-            |(text, kind)| html!(<span class={token_class(&frame.recording, *kind)}>{text.as_str()}</span>),
+            |(text, kind)| html!(<span class={token_class(&frame.recording, kind)}>{text}</span>),
         );
         shown.push(html!(<>{skipped(index - next)}<div {class}><b>{sign}</b>{indent}<>{for tokens}</></div></>));
         next = index + 1;

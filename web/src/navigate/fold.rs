@@ -9,7 +9,7 @@ use ossa::view::metrics::{
     EDGE_LABEL_CHAR_WIDTH, GUTTER, PADDING_BOTTOM, PADDING_RIGHT, ROW_HEIGHT,
 };
 use ossa::view::{
-    BlockView, EdgeView, Line, Place, RowEdit, Slot, StageView, StepView, Token, TokenKind,
+    BlockView, EdgeView, Line, Place, RowEdit, Slot, StageView, StepView, TokenKind, Tokens,
     ValueView,
 };
 
@@ -53,7 +53,7 @@ impl Lifetime {
     }
 
     fn keeps(&self, slot: Slot, line: &Line) -> bool {
-        let names_one = |&(_, kind): &Token| {
+        let names_one = |(_, kind)| {
             crate::graph::value_of(kind).is_some_and(|value| self.values.contains(&value))
         };
         matches!(slot.row, Row::Label(_))
@@ -238,7 +238,7 @@ impl Folder<'_> {
                 },
             );
             lines.push(Line {
-                tokens: vec![(format!("… {what}").into(), TokenKind::Type)],
+                tokens: Tokens::from_iter([(format!("… {what}"), TokenKind::Type)]),
                 successors,
                 source: None,
                 is_deinit_barrier: false,

@@ -85,14 +85,7 @@ impl Navigator {
         let mut text = String::new();
         let mut holds = |slot: &Slot| {
             text.clear();
-            text.extend(
-                frame
-                    .recording
-                    .line(*slot)
-                    .tokens
-                    .iter()
-                    .map(|(token, _)| token.as_str()),
-            );
+            text.push_str(frame.recording.line(*slot).tokens.text());
             text.make_ascii_lowercase();
             text.contains(&wanted)
         };

@@ -164,11 +164,7 @@ impl Recording {
 }
 
 pub fn line_width(line: &Line) -> i32 {
-    let characters: usize = line
-        .tokens
-        .iter()
-        .map(|(text, _)| text.chars().count())
-        .sum();
+    let characters = line.tokens.text().chars().count();
     (characters as f64 * CHAR_WIDTH) as i32
 }
 

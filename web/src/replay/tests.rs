@@ -97,7 +97,7 @@ pub(crate) fn join() -> StageView {
         values: Vec::new(),
         lines: vec![
             Line {
-                tokens: Vec::new(),
+                tokens: Default::default(),
                 successors: Vec::new(),
                 source: None,
                 is_deinit_barrier: false

@@ -26,6 +26,8 @@ use crate::worker::{Client, Packed, use_request};
 const SAVE_DELAY_MILLISECONDS: u32 = 300;
 const PAUSE_MILLISECONDS: u32 = 200;
 const MAX_FILE_MEGABYTES: f64 = 64.0;
+/// Enough to tell a log, which is never read whole, and to hold nearly any other file.
+const FIRST_READ_BYTES: f64 = 8e6;
 const UNSAVED: &str = "This browser's storage is full or blocked, so your draft is not saved. Keep this tab open, or use Share to keep a link.";
 
 impl Reducible for State {
@@ -109,7 +111,12 @@ impl Lab {
     pub fn open_file(&self, file: File) {
         let lab = self.clone();
         spawn_local(async move {
-            if lab.log.open_if_log(&lab, &file).await {
+            let mut text = read_text(&file, 0.0, FIRST_READ_BYTES).await;
+            let is_whole = file.size() <= FIRST_READ_BYTES;
+            if lab
+                .log
+                .open_if_log(&lab, &file, text.as_deref().unwrap_or_default(), is_whole)
+            {
                 return;
             }
             if file.size() > MAX_FILE_MEGABYTES * 1e6 {
@@ -118,7 +125,10 @@ impl Lab {
                     file.name()
                 )));
             }
-            match read_text(&file).await {
+            if !is_whole {
+                text = read_text(&file, 0.0, file.size()).await;
+            }
+            match text {
                 Some(text) => {
                     lab.open_text(text);
                     lab.state.dispatch(Action::NameFile(file.name()));

@@ -1,5 +1,6 @@
 //! One pipeline: its bar, its questions to the worker, and its stage.
 
+use gloo::timers::callback::Timeout;
 use yew::prelude::*;
 
 use super::pipeline::PipelineBar;
@@ -11,6 +12,8 @@ use crate::state::{Action, LaneAction, State};
 use crate::widgets::sentence;
 use crate::worker::requests::{GetStage, Inspect};
 use crate::worker::{Packed, use_request};
+
+const SLOW_MILLISECONDS: u32 = 500;
 
 #[derive(PartialEq, Properties)]
 pub struct LaneProps {
@@ -81,6 +84,8 @@ pub fn LaneView(&LaneProps { index }: &LaneProps) -> Html {
     let is_checked = lane.is_some_and(|lane| {
         lane.player.is_some() && (lane.pipeline.run.is_open || lane.pass().is_some())
     });
+    let is_busy = lane.is_some_and(|lane| lane.waiting) && state.failure.is_none();
+    let is_slow = use_is_slow(is_busy);
     let checker = use_own_worker(&lab, is_checked);
     let Some(lane) = lane else {
         return Html::default();
@@ -102,12 +107,11 @@ pub fn LaneView(&LaneProps { index }: &LaneProps) -> Html {
     let badges = (0..passes.len())
         .filter(|_| is_checked)
         .map(|stage| html!(<Badge lane={index} {stage} checker={checker.clone()}/>));
-    let is_busy = lane.waiting && state.failure.is_none();
 
     // An open question is about one step, so the keys must not leave it.
     let on_play = state.venue.asking().map_or(on_play, |_| ignore);
     html! {
-        <div class={classes!("lane", state.is_stale().then_some("stale"), (is_busy && lane.player.is_some()).then_some("outdated"))} aria-busy={is_busy.to_string()}>
+        <div class={classes!("lane", state.is_stale().then_some("stale"), (is_slow && lane.player.is_some()).then_some("outdated"))} aria-busy={is_busy.to_string()}>
             <PipelineBar settings={lane.pipeline.settings.clone()} stage={lane.pipeline.stage} catalog={&state.catalog}
                 changed_by={changed_by.unwrap_or_default()} {on_action} badges={badges.collect::<Vec<_>>()}>
                 <ViewSwitch lane={index}/>
@@ -133,6 +137,18 @@ pub fn LaneView(&LaneProps { index }: &LaneProps) -> Html {
             }
         </div>
     }
+}
+
+#[hook]
+fn use_is_slow(is_busy: bool) -> bool {
+    let is_slow = use_state_eq(|| false);
+    let setter = is_slow.setter();
+    use_effect_with(is_busy, move |&is_busy| {
+        setter.set(false);
+        let timer = is_busy.then(|| Timeout::new(SLOW_MILLISECONDS, move || setter.set(true)));
+        move || drop(timer)
+    });
+    is_busy && *is_slow
 }
 
 fn empty(state: &State, waiting: bool) -> Html {

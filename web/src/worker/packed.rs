@@ -3,8 +3,8 @@ use serde::ser::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_bytes::ByteBuf;
 
-/// Crosses from the worker as one array of bytes. A large function has a few hundred thousand
-/// tokens, and a JavaScript object for each would stall the page.
+/// Crosses from the worker as one array of bytes. A large function has tens of thousands
+/// of lines, and a JavaScript object for each would stall the page.
 pub struct Packed<T>(pub T);
 
 impl<T: Serialize> Serialize for Packed<T> {

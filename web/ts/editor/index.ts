@@ -88,8 +88,9 @@ export class View {
 
   open(text: string): void {
     this.forget();
-    this.view.setState(EditorState.create({ doc: text, extensions: this.extensions }));
+    // Scrolling needs a layout, which the old text already has.
     this.view.scrollDOM.scrollTo(0, 0);
+    this.view.setState(EditorState.create({ doc: text, extensions: this.extensions }));
     this.onViewport(this.view.viewport.from, this.view.viewport.to);
   }
 

@@ -14,8 +14,10 @@ use crate::view::listing::{self, Extent, Listed};
 use crate::view::offsets::Offsets;
 use crate::view::run::Replay;
 use crate::view::{
-    Line, Place, RowEdit, Slot, StageView, Token, TokenKind, ValueInfo, ValueView, arrange,
+    Line, Place, RowEdit, Slot, StageView, TokenKind, ValueInfo, ValueView, arrange,
 };
+
+type Token = (String, TokenKind);
 
 /// Numbers for the later function's entities that do not clash with the earlier one's. A row or
 /// block that both have keeps its earlier number. A value never does, for its ownership may differ.
@@ -79,7 +81,7 @@ impl<'a> Ids<'a> {
             self.matching
                 .values
                 .old_of(value)
-                .map(|old| (self.old.value_name(old).into(), kind(old)))
+                .map(|old| (self.old.value_name(old), kind(old)))
         };
         let earlier = match token.1 {
             _ if token.0.ends_with('…') => return self.final_token(token),
@@ -91,12 +93,7 @@ impl<'a> Ids<'a> {
             }
             _ => return token.clone(),
         };
-        earlier.unwrap_or_else(|| {
-            (
-                format!("{}{LATER}", token.0).into(),
-                self.final_token(token).1,
-            )
-        })
+        earlier.unwrap_or_else(|| (format!("{}{LATER}", token.0), self.final_token(token).1))
     }
 
     /// Whether a row that both have differs in more than names and location.
@@ -176,7 +173,7 @@ impl Sheet {
         extent.rows = extent.rows.max(self.rows[block].len());
         extent.columns = extent
             .columns
-            .max(self.lines[line as usize].text().chars().count());
+            .max(self.lines[line as usize].tokens.text().chars().count());
     }
 
     fn retext(&mut self, at: Place, new: u32) -> RowEdit {
@@ -212,12 +209,6 @@ impl Sheet {
     }
 }
 
-impl Line {
-    pub fn text(&self) -> String {
-        self.tokens.iter().map(|(text, _)| text.as_str()).collect()
-    }
-}
-
 fn list(snapshot: &Snapshot, whole_instructions: bool) -> Listed {
     let mut replay = Replay::at_end(snapshot.module.clone(), snapshot.id, Vec::new());
     listing::list(&mut replay, whole_instructions, &Offsets::of(""))
@@ -237,7 +228,11 @@ pub fn stage(comparison: &Comparison, ids: &Ids, whole_instructions: bool) -> St
     let later_line = |slot: &Slot, token: &dyn Fn(&Token) -> Token| {
         let line = &after.lines[slot.line as usize];
         Line {
-            tokens: line.tokens.iter().map(token).collect(),
+            tokens: line
+                .tokens
+                .iter()
+                .map(|(text, kind)| token(&(text.into(), kind)))
+                .collect(),
             successors: line
                 .successors
                 .iter()

@@ -98,7 +98,7 @@ pub fn steps(
 
 fn sentence(run: &[Change], lines: &[Line], blocks: &[BlockView]) -> String {
     // A backtick in a string literal would end the code in the sentence.
-    let code = |line: u32| format!("`{}`", lines[line as usize].text().replace('`', "'"));
+    let code = |line: u32| format!("`{}`", lines[line as usize].tokens.text().replace('`', "'"));
     let name = |block: Block| &blocks[block.as_u32() as usize].name;
     let (first, (from, to)) = (&run[0], run[0].blocks());
     let rest = match run.len() {

@@ -33,7 +33,7 @@ fn result(view: &StageView) -> Vec<Vec<String>> {
     }
     let text = |rows: &Vec<Slot>| {
         rows.iter()
-            .map(|slot| view.lines[slot.line as usize].text())
+            .map(|slot| view.lines[slot.line as usize].tokens.text().to_owned())
             .collect()
     };
     let mut texts: Vec<_> = blocks
