@@ -23,6 +23,7 @@ pub fn measure(options: &Options) -> Result<()> {
     let mut wasm_opt = Command::new("wasm-opt");
     wasm_opt.args([
         "-Os",
+        "-ocimfs=200",
         "--enable-bulk-memory",
         "--enable-nontrapping-float-to-int",
     ]);

@@ -32,6 +32,7 @@ pub struct Mark {
 /// Where each `%N` and block label of one function is defined.
 type Definitions<'a> = FxHashMap<&'a str, Range<usize>>;
 
+#[cold]
 pub fn find(lines: &[Line]) -> Vec<Complaint> {
     let functions = sift::functions(lines);
     let definitions: FxHashMap<&str, Definitions> = functions

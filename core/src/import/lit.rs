@@ -51,6 +51,7 @@ pub fn runs<'a>(commands: impl Iterator<Item = &'a str>) -> Vec<Run> {
         .collect()
 }
 
+#[cold]
 fn run(command: &str) -> Run {
     let mut run = Run::default();
     let mut in_optimizer = false;

@@ -130,6 +130,7 @@ pub fn extract(text: &str) -> Extracted<'_> {
 }
 
 /// SIL declares types and functions in Swift's syntax, so only code that runs tells them apart.
+#[cold]
 fn swift_source(text: &str) -> Option<NotSil> {
     let mut code = text.lines().map(|line| lines::without_comment(line).trim());
     let has_code = code.clone().any(|line| {

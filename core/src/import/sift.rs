@@ -106,6 +106,7 @@ pub struct Sifted<'a> {
     pub lines: Vec<Line<'a>>,
 }
 
+#[cold]
 pub fn sift<'a>(text: &'a str, survey: &Survey) -> Sifted<'a> {
     let mut lines: Vec<Line> = lines::with_offsets(text)
         .map(|(start, whole)| Line {
@@ -134,6 +135,7 @@ impl Sifted<'_> {
     }
 
     /// The text with only the kept lines showing, unless that is all of them.
+    #[cold]
     pub fn blank(&self, text: &str, notices: &mut Vec<Notice>) -> Option<String> {
         let mut sil = String::with_capacity(text.len());
         for line in &self.lines {

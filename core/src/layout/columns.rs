@@ -18,6 +18,7 @@ pub struct Tree<'a> {
     pub children: Lists,
 }
 
+#[inline(never)]
 pub fn add(order: &mut Order, tree: &Tree) {
     enum Task {
         Grow(usize),

@@ -12,6 +12,7 @@ pub struct Continuation {
     pub sequel: Option<usize>,
 }
 
+#[inline(never)]
 pub fn continuations(graph: &Graph, search: &Search, rows: &[usize]) -> Vec<Continuation> {
     let tree = Dominators::new(graph, search);
     let mut weight = vec![1; rows.len()];

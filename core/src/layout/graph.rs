@@ -45,6 +45,7 @@ pub struct Graph {
 }
 
 impl Graph {
+    #[inline(never)]
     pub fn new(nodes: &[Node]) -> Self {
         let mut entering = vec![0; nodes.len()];
         let mut edge_count = 0;

@@ -19,6 +19,7 @@ pub struct Search {
 }
 
 impl Search {
+    #[inline(never)]
     pub fn new(graph: &Graph) -> Self {
         const UNSEEN: usize = usize::MAX;
         let count = graph.vertices.len();
@@ -95,6 +96,7 @@ pub struct Loops {
 
 impl Loops {
     /// Collapses each loop into its header, from the inside out.
+    #[inline(never)]
     pub fn new(graph: &Graph, search: &Search) -> Self {
         let count = graph.vertices.len();
         let (mut enclosing, mut is_header) = (vec![None; count], vec![false; count]);

@@ -38,6 +38,7 @@ pub struct Order {
 }
 
 impl Order {
+    #[inline(never)]
     pub fn new(graph: &Graph, search: &Search, loops: &Loops, rows: &[usize]) -> Self {
         let items = graph.vertices.iter().enumerate().map(|(index, vertex)| {
             let is_block = !graph.is_waypoint(index);

@@ -26,6 +26,7 @@ pub struct Placement {
 }
 
 impl Placement {
+    #[inline(never)]
     pub fn new(order: &Order) -> Self {
         let mut axis = vec![0; order.items.len()];
         let (left, rest) = order.columns.split_at(order.main_column);

@@ -16,6 +16,7 @@ const DEPARTURE: i32 = 12;
 const APPROACH: i32 = 16;
 const LABELLED_APPROACH: i32 = LABEL_HEIGHT + 8;
 
+#[inline(never)]
 pub fn draw(graph: &Graph, rows: &[usize], order: &Order, placement: &Placement) -> Layout {
     let axis = &placement.axis;
     let mut hops = Vec::with_capacity(2 * graph.edges.len());
@@ -164,6 +165,7 @@ struct Band {
 }
 
 /// Also returns the height of the picture. The last band has a channel but no row.
+#[inline(never)]
 fn stack_bands(graph: &Graph, rows: &[usize], width: i32, hops: &mut [Hop]) -> (Vec<Band>, i32) {
     let row_count = rows.iter().max().map_or(0, |last| last + 1);
     let mut bands = vec![Band::default(); row_count + 1];

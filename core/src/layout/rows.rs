@@ -12,6 +12,7 @@ use super::loops::{Loops, Search};
 const MOST_LOWERED_EXITS: usize = 3;
 
 /// The row of each vertex. Unreachable parts stack up below the rest.
+#[inline(never)]
 pub fn assign(graph: &Graph, search: &Search, loops: &Loops) -> Vec<usize> {
     // Each header has a second index, which stands for the last row of its loop.
     let count = graph.vertices.len();

@@ -14,6 +14,7 @@ struct Write {
 }
 
 impl Verifier<'_> {
+    #[inline(never)]
     pub(super) fn check_borrowed_memory(&self) {
         let func = self.func;
         let mut writes_to: FxHashMap<Value, Vec<Write>> = FxHashMap::default();
@@ -137,6 +138,7 @@ impl Verifier<'_> {
         found
     }
 
+    #[cold]
     fn explain_write(&self, write: Write, opener: Inst) {
         let (func, operand) = (self.func, write.operand);
         let (during, begins) = match func.opcode(opener) {

@@ -14,6 +14,7 @@ pub(super) struct Finding<'v> {
 }
 
 impl Verifier<'_> {
+    #[cold]
     pub(super) fn finding(&self, severity: Severity, message: impl Into<String>) -> Finding<'_> {
         Finding {
             verifier: self,
@@ -24,11 +25,13 @@ impl Verifier<'_> {
         }
     }
 
+    #[cold]
     pub(super) fn error(&self, message: impl Into<String>) -> Finding<'_> {
         self.finding(Severity::Error, message)
     }
 
     /// An error that its message and its place explain.
+    #[cold]
     pub(super) fn reject(&self, row: impl Into<Row>, message: impl Into<String>) {
         self.error(message).at(row, "").report();
     }

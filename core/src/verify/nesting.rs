@@ -42,6 +42,7 @@ struct Nesting<'v> {
 }
 
 impl Verifier<'_> {
+    #[inline(never)]
     pub(super) fn check_nesting(&self) {
         let (func, types) = (self.func, self.func.types());
         let yields_once = types
@@ -259,6 +260,7 @@ impl Nesting<'_> {
         }
     }
 
+    #[cold]
     fn explain_mismatch(&self, join: Block, mut edges: [(Top, Block); 2]) {
         let (verifier, func) = (self.verifier, self.verifier.func);
         if !verifier.has_room_for(Severity::Error) {

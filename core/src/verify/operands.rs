@@ -26,6 +26,7 @@ impl Verifier<'_> {
         }
     }
 
+    #[inline(never)]
     pub(super) fn check_block_arguments(&self, phis: &[Value]) {
         let func = self.func;
         let own = func.signature().expect("the structure is sound");

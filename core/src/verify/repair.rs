@@ -132,6 +132,7 @@ impl Verifier<'_> {
 
     /// Makes a scope end exactly where it is last needed. An end that comes too early is removed, or
     /// gets a copy if it does more than end the scope; a path with no end gets one.
+    #[cold]
     pub(super) fn rebalance(&self, scope: Scope, reliances: &[Reliance]) -> Option<Repair> {
         let func = self.func;
         let closer = match scope.kind {

@@ -155,6 +155,7 @@ impl Verifier<'_> {
     }
 
     /// Where the function cannot return, values may leak, and Swift looks for late uses only within a block.
+    #[cold]
     fn judge(
         &self,
         flow: &Timeline,
@@ -222,6 +223,7 @@ impl Verifier<'_> {
         }
     }
 
+    #[cold]
     fn explain_leak(
         &self,
         flow: &Timeline,
@@ -270,6 +272,7 @@ impl Verifier<'_> {
         finding.along(path.unwrap_or_default())
     }
 
+    #[cold]
     fn explain_late(
         &self,
         flow: &Timeline,

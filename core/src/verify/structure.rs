@@ -12,6 +12,7 @@ use crate::table::TypeRule;
 
 impl Verifier<'_> {
     /// Gives whether the other rules can run.
+    #[inline(never)]
     pub(super) fn check_structure(&self) -> bool {
         let func = self.func;
         self.check_entry();

@@ -34,6 +34,7 @@ impl Memory<'_> {
         }
     }
 
+    #[cold]
     fn judge(&self, breach: Breach) -> Option<(Trail, Severity)> {
         let (verifier, func) = (self.verifier, self.verifier.func);
         let event = self.flow.events[breach.event];
@@ -136,6 +137,7 @@ impl Memory<'_> {
         case.is_none_or(|case| func.facts(types.member_type(whole, case)).trivial != Some(false))
     }
 
+    #[cold]
     fn explain(&self, breach: Breach, trail: Trail, severity: Severity) {
         let (verifier, func) = (self.verifier, self.verifier.func);
         let event = self.flow.events[breach.event];

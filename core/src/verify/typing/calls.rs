@@ -10,6 +10,7 @@ use crate::verify::Verifier;
 const LONGEST_CHAIN: usize = 32;
 
 impl Verifier<'_> {
+    #[inline(never)]
     pub(super) fn check_handed_back(&self, exit: Inst) {
         let own = self.func.signature().expect("the structure is sound");
         for operand in self.func.operands(exit) {
@@ -45,6 +46,7 @@ impl Verifier<'_> {
         })
     }
 
+    #[inline(never)]
     pub(super) fn check_reference(&self, reference: Inst) {
         let (func, data) = (self.func, &self.func[reference]);
         let callee = data
@@ -84,6 +86,7 @@ impl Verifier<'_> {
             })
     }
 
+    #[inline(never)]
     pub(super) fn check_call(&self, call: Inst) {
         let (func, data) = (self.func, &self.func[call]);
         let signature = func.callee_signature(call).expect("the structure is sound");

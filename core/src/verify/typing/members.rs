@@ -6,6 +6,7 @@ use crate::verify::Verifier;
 use crate::verify::finding::count;
 
 impl Verifier<'_> {
+    #[inline(never)]
     pub(super) fn check_aggregate(&self, inst: Inst) {
         let (func, data) = (self.func, &self.func[inst]);
         let whole = data.types().next().map(|ty| func.types().canonical(ty));
@@ -21,6 +22,7 @@ impl Verifier<'_> {
         }
     }
 
+    #[inline(never)]
     pub(super) fn check_case(&self, inst: Inst) {
         let (func, types, data) = (self.func, self.func.types(), &self.func[inst]);
         let whole = func.ty(data.results[0]);
@@ -48,6 +50,7 @@ impl Verifier<'_> {
             .object(self.func.ty(self.func[inst].operand(0)))
     }
 
+    #[inline(never)]
     pub(super) fn check_member(&self, inst: Inst) {
         // Inference has found the member wherever it knows the result's type.
         if self
@@ -91,6 +94,7 @@ impl Verifier<'_> {
         }
     }
 
+    #[inline(never)]
     pub(super) fn check_switch(&self, switch: Inst) {
         let (func, types, data) = (self.func, self.func.types(), &self.func[switch]);
         let whole = self.subject_type(switch);

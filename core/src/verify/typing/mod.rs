@@ -69,6 +69,7 @@ impl Verifier<'_> {
         }
     }
 
+    #[cold]
     fn report_if_different(&self, operand: Use, value: Value, wanted: Type, because: &str) {
         if self.surely_differ(self.func.ty(value), wanted) {
             let (actual, wanted) = (self.type_name(self.func.ty(value)), self.type_name(wanted));
