@@ -18,6 +18,7 @@ pub mod run;
 mod shared;
 pub mod shell;
 pub mod state;
+mod steady;
 pub mod widgets;
 pub mod worker;
 

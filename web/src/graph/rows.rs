@@ -11,7 +11,6 @@ use crate::Shared;
 use crate::replay::{Change, Recording, Travel, TravelKind};
 use crate::widgets::ownership_class;
 
-const BASELINE: &str = "14.5";
 /// Of the small type in tags and notes.
 const TAG_CHAR_WIDTH: f64 = 6.6;
 /// How far a tag may reach past the graph and still be in view.
@@ -21,6 +20,7 @@ const TAG_OVERHANG: i32 = 12;
 struct LineProps {
     recording: Shared<Recording>,
     slot: Slot,
+    top: i32,
     /// Set only if the line mentions it, so that other lines are not drawn again.
     value: Option<Value>,
 }
@@ -32,7 +32,7 @@ impl PartialEq for LineProps {
         let [ours, theirs] = [self, other].map(|it| &it.recording.line(it.slot).tokens);
         let means_the_same =
             |(_, kind)| value_info(&self.recording, kind) == value_info(&other.recording, kind);
-        (self.slot.row, self.value) == (other.slot.row, other.value)
+        (self.slot.row, self.top, self.value) == (other.slot.row, other.top, other.value)
             && (std::ptr::eq(ours, theirs)
                 || self.recording.is_small()
                     && other.recording.is_small()
@@ -73,6 +73,7 @@ fn LineText(
     LineProps {
         recording,
         slot,
+        top,
         value,
     }: &LineProps,
 ) -> Html {
@@ -84,7 +85,7 @@ fn LineText(
         if value.is_some() && value_of(kind) == *value {
             let x = f64::from(GUTTER) + column as f64 * CHAR_WIDTH - 2.0;
             let width = length as f64 * CHAR_WIDTH + 4.0;
-            halos.push(html!(<rect class="halo" x={format!("{x:.1}")} y="1.5" width={format!("{width:.1}")} height="17" rx="4"/>));
+            halos.push(html!(<rect class="halo" x={format!("{x:.1}")} y={format!("{}.5", top + 1)} width={format!("{width:.1}")} height="17" rx="4"/>));
         }
         column += length;
         // A click on a function's name selects the value that refers to it.
@@ -101,7 +102,11 @@ fn LineText(
             None => html!({ text }),
         });
     }
-    html!(<>{halos}<text x={GUTTER.to_string()} y={BASELINE}>{spans}</text></>)
+    html!(<>{halos}<text x={GUTTER.to_string()} y={baseline(*top)}>{spans}</text></>)
+}
+
+fn baseline(top: i32) -> String {
+    format!("{}.5", top + 14)
 }
 
 pub(super) fn tag_width(text: &str) -> i32 {
@@ -139,13 +144,13 @@ impl Scene<'_> {
         format!("M{x} {y}h{}", self.recording.text_width(slot))
     }
 
-    fn text(&self, slot: Slot) -> Html {
+    fn text(&self, slot: Slot, top: i32) -> Html {
         let tokens = &self.recording.line(slot).tokens;
         let value = self
             .decor
             .value
             .filter(|&value| tokens.iter().any(|(_, kind)| value_of(kind) == Some(value)));
-        html!(<LineText recording={self.recording.clone()} {slot} {value}/>)
+        html!(<LineText recording={self.recording.clone()} {slot} {top} {value}/>)
     }
 
     pub(super) fn row(&self, slot: Slot, place: Place) -> Html {
@@ -164,18 +169,18 @@ impl Scene<'_> {
             };
             style = (shift != 0).then(|| format!("--shift:{}px", shift * ROW_HEIGHT));
         }
-        let band = |class: Classes| html!(<rect {class} x="1" width={(width - 2).to_string()} height={ROW_HEIGHT.to_string()}/>);
+        // Not a transform: the browser goes through each of those in every frame.
+        let top = place.index as i32 * ROW_HEIGHT;
+        let band = |class: Classes| html!(<rect {class} x="1" y={top.to_string()} width={(width - 2).to_string()} height={ROW_HEIGHT.to_string()}/>);
         html! {
-            <g key={format!("{:?}", slot.row)} transform={format!("translate(0 {})", place.index as i32 * ROW_HEIGHT)}>
-                <g class={classes!("row", change.map(|(class, _)| class), motion_class)} {style}>
-                    if let Some((_, sign)) = change {
-                        {band(classes!("change"))}
-                        <text class="sign" x="4" y={BASELINE}>{sign}</text>
-                    }
-                    if let Some(mark) = mark { {band(classes!("mark", mark.class))} }
-                    if is_barrier { <path class="barrier" d={format!("M{GUTTER} 19.5H{}m0 0V2", width - 5)}/> }
-                    {self.text(slot)}
-                </g>
+            <g key={format!("{:?}", slot.row)} class={classes!("row", change.map(|(class, _)| class), motion_class)} {style}>
+                if let Some((_, sign)) = change {
+                    {band(classes!("change"))}
+                    <text class="sign" x="4" y={baseline(top)}>{sign}</text>
+                }
+                if let Some(mark) = mark { {band(classes!("mark", mark.class))} }
+                if is_barrier { <path class="barrier" d={format!("M{GUTTER} {}.5H{}m0 0v-17.5", top + 19, width - 5)}/> }
+                {self.text(slot, top)}
             </g>
         }
     }
@@ -206,7 +211,7 @@ impl Scene<'_> {
         html! {
             <g class={classes!("traveller", class)} style={format!("offset-path:path('{}')", rounded(&travel.path))} aria-hidden="true">
                 <rect x={(GUTTER - 8).to_string()} y="-1" width={width.to_string()} height={(ROW_HEIGHT + 2).to_string()} rx="6"/>
-                {self.text(travel.slot)}
+                {self.text(travel.slot, 0)}
             </g>
         }
     }

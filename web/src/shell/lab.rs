@@ -20,6 +20,7 @@ use crate::lesson::Place;
 use crate::log::{HeldLog, use_held_log};
 use crate::present::VenueAction;
 use crate::state::{Action, Notice, Sending, State};
+use crate::steady::use_steady;
 use crate::worker::requests::{GetCatalog, SetSource};
 use crate::worker::{Client, Packed, use_request};
 
@@ -298,15 +299,12 @@ impl OwnWorker {
 pub fn use_own_worker(lab: &Lab, is_wanted: bool) -> OwnWorker {
     let client = (*use_memo(is_wanted, |_| Client::new(false))).clone();
     let state = &*lab.state;
-    let rested = use_state_eq(|| None);
     let drawn = (state.source_is_current && state.is_answered()).then(|| state.sending());
-    let rest = rested.setter();
-    use_effect_with(drawn, move |drawn| {
-        let timer = (drawn.clone())
-            .map(|drawn| Timeout::new(PAUSE_MILLISECONDS, move || rest.set(Some(drawn))));
-        move || drop(timer)
-    });
-    let is_due = is_wanted && *rested == Some(state.sending());
+    let rested = use_mut_ref(|| None);
+    if use_steady(drawn.clone(), PAUSE_MILLISECONDS) {
+        *rested.borrow_mut() = drawn;
+    }
+    let is_due = is_wanted && *rested.borrow() == Some(state.sending());
     let sent = use_source(&client, state, is_due, drop);
     let source = sent.and(state.source.clone());
     OwnWorker { client, source }

@@ -1,6 +1,5 @@
 //! One pipeline: its bar, its questions to the worker, and its stage.
 
-use gloo::timers::callback::Timeout;
 use yew::prelude::*;
 
 use super::pipeline::PipelineBar;
@@ -9,6 +8,7 @@ use crate::navigate::{FatePanel, use_overlays};
 use crate::player::StagePanel;
 use crate::run::{Badge, RunPanel, ViewSwitch};
 use crate::state::{Action, LaneAction, State};
+use crate::steady::use_steady;
 use crate::widgets::sentence;
 use crate::worker::requests::{GetStage, Inspect};
 use crate::worker::{Packed, use_request};
@@ -85,7 +85,7 @@ pub fn LaneView(&LaneProps { index }: &LaneProps) -> Html {
         lane.player.is_some() && (lane.pipeline.run.is_open || lane.pass().is_some())
     });
     let is_busy = lane.is_some_and(|lane| lane.waiting) && state.failure.is_none();
-    let is_slow = use_is_slow(is_busy);
+    let is_slow = use_steady(is_busy.then_some(()), SLOW_MILLISECONDS);
     let checker = use_own_worker(&lab, is_checked);
     let Some(lane) = lane else {
         return Html::default();
@@ -137,18 +137,6 @@ pub fn LaneView(&LaneProps { index }: &LaneProps) -> Html {
             }
         </div>
     }
-}
-
-#[hook]
-fn use_is_slow(is_busy: bool) -> bool {
-    let is_slow = use_state_eq(|| false);
-    let setter = is_slow.setter();
-    use_effect_with(is_busy, move |&is_busy| {
-        setter.set(false);
-        let timer = is_busy.then(|| Timeout::new(SLOW_MILLISECONDS, move || setter.set(true)));
-        move || drop(timer)
-    });
-    is_busy && *is_slow
 }
 
 fn empty(state: &State, waiting: bool) -> Html {
