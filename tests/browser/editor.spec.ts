@@ -45,6 +45,31 @@ test("a value selected in a graph or in the editor shows its ownership, uses and
   await expect(page.locator(".ribbon, .inspector")).toHaveCount(0);
 });
 
+test("an edit neither closes the selected value's panel nor changes the zoom", async ({ lab, page }) => {
+  await lab.open();
+  await lab.before.locator('[data-value="%photo"]').first().click();
+  const panel = await page.getByRole("region", { name: "Selected value" }).elementHandle();
+  const zoom = async (): Promise<string | undefined> => (await lab.before.locator(".graph > g").getAttribute("transform"))?.split("scale")[1];
+  const earlier = await zoom();
+  await lab.editor.getByText("apply %wait()").first().click({ position: { x: 20, y: 8 } });
+  await page.keyboard.press("Home");
+  await page.keyboard.insertText("%waited_for = ");
+  await expect(lab.after).toContainText("%waited_for");
+  expect(await panel?.evaluate((element) => element.isConnected)).toBe(true);
+  expect(await zoom()).toBe(earlier);
+});
+
+test("the menu of a module with many functions fills", async ({ lab, page }) => {
+  const functions = Array.from({ length: 150 }, (_, n) => `sil @f${n} : $@convention(thin) () -> () {\nbb${n}:\n  unreachable\n}\n`);
+  await lab.open(linkTo(functions.join(""), [], { function: "f70" }));
+  const menu = page.getByLabel("Function", { exact: true });
+  await expect(menu).toHaveValue("f70");
+  await expect(menu.locator("option")).toHaveCount(150);
+  await expect(menu).toHaveValue("f70");
+  await menu.selectOption("f149");
+  await expect(lab.block(lab.before, "bb149")).toBeVisible();
+});
+
 test("barriers and whole instructions show on request", async ({ lab, page }) => {
   await lab.open();
   await expect(page.locator(".barrier")).toHaveCount(0);

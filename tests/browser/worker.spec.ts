@@ -23,6 +23,34 @@ test("a worker that dies is reported and replaced, and the text stays", async ({
   lab.complaints.splice(0, Infinity, ...lab.complaints.filter((complaint) => !complaint.includes("out of luck")));
 });
 
+test("a worker that has failed answers nothing more", async ({ lab, page }) => {
+  await poison(page, 'event.stopImmediatePropagation(); throw new Error("out of luck");');
+  await lab.open();
+  const answers = await page.evaluate(async () => {
+    const worker = new Worker(workerScript);
+    await new Promise((ready) => worker.addEventListener("message", ready));
+    let count = 0;
+    worker.addEventListener("message", () => count++);
+    const failed = new Promise((done) => worker.addEventListener("error", (event) => done(event.preventDefault())));
+    worker.postMessage(["source", { document: 1, text: new TextEncoder().encode("poison") }], []);
+    worker.postMessage(["catalog", undefined], []);
+    await failed;
+    await new Promise((waited) => setTimeout(waited, 500));
+    return count;
+  });
+  expect(answers).toBe(0);
+  lab.complaints.splice(0, Infinity, ...lab.complaints.filter((complaint) => !complaint.includes("out of luck")));
+});
+
+test("a slow answer says so", async ({ lab, page }) => {
+  await poison(page, "for (const end = Date.now() + 2000; Date.now() < end; );");
+  await lab.open();
+  await lab.prepend("// poison\n");
+  await expect(page.locator(".lane.outdated")).toBeVisible();
+  await lab.settled();
+  await expect(page.locator(".lane.outdated")).toHaveCount(0);
+});
+
 test("a badge does not answer for the earlier text when its worker dies of the new one", async ({ lab, page }) => {
   await poison(page, 'event.stopImmediatePropagation(); throw new Error("out of luck");', "check");
   await lab.open();

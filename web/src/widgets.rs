@@ -4,6 +4,8 @@ use ossa::ir::Ownership;
 use web_sys::{HtmlDialogElement, HtmlSelectElement};
 use yew::prelude::*;
 
+use crate::steady::use_steady;
+
 /// Text with code between backticks.
 pub fn sentence(text: &str) -> Html {
     let part = |(index, part): (usize, &str)| {
@@ -75,8 +77,9 @@ pub fn toggle(label: &'static str, checked: bool, onchange: Callback<Event>) -> 
     html!(<label class="toggle"><input type="checkbox" {checked} {onchange}/>{label}</label>)
 }
 
-/// Hundreds of options take longer to lay out than a graph, so they wait until the menu is reached.
+/// Hundreds of options take longer to lay out than a graph, so they let it come first.
 const MOST_EAGER_OPTIONS: usize = 100;
+const FILL_DELAY_MILLISECONDS: u32 = 400;
 
 #[derive(PartialEq, Properties)]
 pub struct SelectProps {
@@ -91,8 +94,8 @@ pub struct SelectProps {
 #[component]
 pub fn Select(props: &SelectProps) -> Html {
     let node = use_node_ref();
-    let was_reached = use_state_eq(|| false);
-    let is_filled = *was_reached || props.options.len() <= MOST_EAGER_OPTIONS;
+    let is_long = props.options.len() > MOST_EAGER_OPTIONS;
+    let is_filled = use_steady(is_long.then_some(()), FILL_DELAY_MILLISECONDS) || !is_long;
     let (options, selected) = match props.selected {
         selected if is_filled => (
             &props.options[..],
@@ -117,10 +120,8 @@ pub fn Select(props: &SelectProps) -> Html {
         select.set_selected_index(selected);
         chosen as usize
     });
-    let reach = Callback::from(move |()| was_reached.set(true));
     html! {
-        <select ref={node} class={props.class.clone()} aria-label={&props.label} title={&props.label} {onchange}
-            onfocus={reach.reform(drop)} onpointerdown={reach.reform(drop)}>
+        <select ref={node} class={props.class.clone()} aria-label={&props.label} title={&props.label} {onchange}>
             for option in options { <option>{option}</option> }
         </select>
     }

@@ -48,6 +48,29 @@ fn open(passes: &[&str]) -> (Workspace, Query, StageView) {
     (workspace, query, view)
 }
 
+#[test]
+fn the_function_in_view_is_the_first_that_changes_or_else_the_longest() {
+    let function = |(number, kind): (usize, char)| {
+        let copy = if "cC".contains(kind) {
+            "%1 = copy_value %0\n destroy_value %1\n"
+        } else {
+            ""
+        };
+        let padding = "debug_value %0\n".repeat(if kind.is_uppercase() { 9 } else { 0 });
+        format!(
+            "sil [ossa] @f{number} : $@convention(thin) (@guaranteed Builtin.NativeObject) -> () {{
+            bb0(%0 : @guaranteed $Builtin.NativeObject):\n{copy}{padding} %r = tuple ()\n return %r\n}}\n"
+        )
+    };
+    // `c` changes, `s` stays, and a capital is the longest.
+    for (kinds, chosen) in [("sSs", "f1"), ("scCc", "f1"), ("sCc", "f1"), ("sSsc", "f3")] {
+        let (mut workspace, mut query, _) = open(&["copy-propagation"]);
+        query.function = None;
+        workspace.set_source(&kinds.char_indices().map(function).collect::<String>());
+        assert_eq!(workspace.stage(&query).unwrap().function, chosen, "{kinds}");
+    }
+}
+
 fn the_copy(view: &StageView) -> Inst {
     let Row::Inst(inst) = view.blocks[0].rows[3].row else {
         panic!("only row 0 is a label")

@@ -1,4 +1,4 @@
-//! What outlasts the page: drafts in local storage, and the address bar with its history.
+//! What outlasts the page: files, drafts in local storage, and the address bar with its history.
 
 pub mod drafts;
 mod files;

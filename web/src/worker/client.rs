@@ -53,6 +53,11 @@ impl Job {
             .is_none_or(|reply| reply.strong_count() > 0)
     }
 
+    /// One of a kind runs at a time, so that an answer is never remembered in place of a newer one.
+    fn lets_follow(&self, next: &Job) -> bool {
+        self.is_brief && self.name != next.name
+    }
+
     fn finish(self, result: Result<JsValue, String>) {
         if let Some(reply) = self.reply.and_then(|reply| reply.upgrade()?.take()) {
             reply(result);
@@ -169,8 +174,9 @@ impl Client {
             queue.thread = Some(self.start());
         }
         while let Some(thread) = queue.thread.as_ref().filter(|thread| thread.is_ready)
-            && queue.running.iter().all(|job| job.is_brief)
-            && let Some(job) = queue.waiting.pop_front()
+            && let Some(job) = queue
+                .waiting
+                .pop_front_if(|next| queue.running.iter().all(|job| job.lets_follow(next)))
         {
             thread.worker.post_message(&job.message).unwrap_throw();
             // If the worker dies of this request, the next one must not answer from the one before.

@@ -98,7 +98,7 @@ fn optimize(
     narration
 }
 
-/// Prints the input's problems, or the errors that a pass brought in. Gives whether there is no error.
+/// Prints the input's problems, or the errors found after a pass. Gives whether there is no error.
 fn verify(optimizer: &mut Optimizer, reporter: &Reporter, after: Option<&str>) -> bool {
     let mut is_valid = true;
     for id in optimizer.module.definitions().collect::<Vec<_>>() {
