@@ -50,11 +50,12 @@ test("an edit neither closes the selected value's panel nor changes the zoom", a
   await lab.before.locator('[data-value="%photo"]').first().click();
   const panel = await page.getByRole("region", { name: "Selected value" }).elementHandle();
   const zoom = async (): Promise<string | undefined> => (await lab.before.locator(".graph > g").getAttribute("transform"))?.split("scale")[1];
-  const earlier = await zoom();
+  const [earlier, size] = [await zoom(), await lab.before.getByLabel("Graph").getAttribute("style")];
   await lab.editor.getByText("apply %wait()").first().click({ position: { x: 20, y: 8 } });
   await page.keyboard.press("Home");
-  await page.keyboard.insertText("%waited_for = ");
-  await expect(lab.after).toContainText("%waited_for");
+  await page.keyboard.insertText("%wxyz = ");
+  await expect(lab.after).toContainText("%wxyz");
+  await expect(lab.before.getByLabel("Graph")).not.toHaveAttribute("style", size ?? "");
   expect(await panel?.evaluate((element) => element.isConnected)).toBe(true);
   expect(await zoom()).toBe(earlier);
 });

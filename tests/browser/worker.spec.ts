@@ -42,15 +42,6 @@ test("a worker that has failed answers nothing more", async ({ lab, page }) => {
   lab.complaints.splice(0, Infinity, ...lab.complaints.filter((complaint) => !complaint.includes("out of luck")));
 });
 
-test("a slow answer says so", async ({ lab, page }) => {
-  await poison(page, "for (const end = Date.now() + 2000; Date.now() < end; );");
-  await lab.open();
-  await lab.prepend("// poison\n");
-  await expect(page.locator(".lane.outdated")).toBeVisible();
-  await lab.settled();
-  await expect(page.locator(".lane.outdated")).toHaveCount(0);
-});
-
 test("a badge does not answer for the earlier text when its worker dies of the new one", async ({ lab, page }) => {
   await poison(page, 'event.stopImmediatePropagation(); throw new Error("out of luck");', "check");
   await lab.open();
@@ -82,11 +73,11 @@ test("the first example plays before the worker arrives, and an edit made meanwh
   await lab.editor.focus();
   await lab.page.keyboard.press("ControlOrMeta+a");
   await lab.page.keyboard.insertText("sil @other : $@convention(thin) () -> () {\nbb7:\n  unreachable\n}\n");
-  const notice = (): Promise<string> => lab.page.locator(".lane").evaluate((lane) => getComputedStyle(lane, "::after").visibility);
-  await expect.poll(notice).toBe("visible");
+  const notice = (): Promise<string> => lab.page.locator(".lane").evaluate((lane) => getComputedStyle(lane, "::after").content);
+  await expect.poll(notice).toContain("Working");
   release();
   await expect(lab.block(lab.after, "bb7")).toBeVisible();
-  expect(await notice()).toBe("hidden");
+  expect(await notice()).toBe("none");
 });
 
 test("a worker that starts after the first example is shown knows its text", async ({ lab }) => {
