@@ -215,3 +215,13 @@ test("the Run view fits a phone", async ({ lab, page }) => {
   await verdict(page).waitFor();
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(375);
 });
+
+test("a run is not shown for another text", async ({ lab, page }) => {
+  await lab.open("#example=run-use-after-free");
+  const run = page.getByRole("region", { name: "Run", exact: true });
+  const earlier = await run.elementHandle();
+  await page.evaluate(() => (location.hash = "#example=run-weak-delegate"));
+  await expect(page).toHaveTitle(/weak delegate/);
+  expect(await earlier?.evaluate((element) => element.isConnected)).toBe(false);
+  await expect(page.locator(".run [data-block]").first()).toBeVisible();
+});

@@ -4,6 +4,9 @@ use std::rc::Rc;
 use gloo::timers::callback::Timeout;
 use yew::prelude::*;
 
+/// Long enough for what has just changed to be painted.
+pub const PAINT_MILLISECONDS: u32 = 30;
+
 /// Whether there is a value, and it has been the same for so long.
 #[hook]
 pub fn use_steady<T: PartialEq + 'static>(value: Option<T>, milliseconds: u32) -> bool {

@@ -268,6 +268,7 @@ pub fn RunPanel(props: &RunPanelProps) -> Html {
     };
     let total = scene.run.view.course(version).steps;
     let is_settled = current.as_ref() == Some(&scene.run)
+        && (wanted.is_some() || lab.state.is_stale())
         && (scene.version, scene.moment.step) == (version, step.min(total));
     html! {
         <div class="stage run" aria-busy={(!is_settled).to_string()}>

@@ -20,7 +20,7 @@ use crate::lesson::Place;
 use crate::log::{HeldLog, use_held_log};
 use crate::present::VenueAction;
 use crate::state::{Action, Notice, Sending, State};
-use crate::steady::use_steady;
+use crate::steady::{PAINT_MILLISECONDS, use_steady};
 use crate::worker::requests::{GetCatalog, SetSource};
 use crate::worker::{Client, Packed, use_request};
 
@@ -300,8 +300,13 @@ pub fn use_own_worker(lab: &Lab, is_wanted: bool) -> OwnWorker {
     let client = (*use_memo(is_wanted, |_| Client::new(false))).clone();
     let state = &*lab.state;
     let drawn = (state.source_is_current && state.is_answered()).then(|| state.sending());
-    let rested = use_mut_ref(|| None);
-    if use_steady(drawn.clone(), PAUSE_MILLISECONDS) {
+    let rested = use_mut_ref(|| drawn.clone());
+    let wait = if state.edited {
+        PAUSE_MILLISECONDS
+    } else {
+        PAINT_MILLISECONDS
+    };
+    if use_steady(drawn.clone(), wait) {
         *rested.borrow_mut() = drawn;
     }
     let is_due = is_wanted && *rested.borrow() == Some(state.sending());

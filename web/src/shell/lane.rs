@@ -124,7 +124,7 @@ pub fn LaneView(&LaneProps { index }: &LaneProps) -> Html {
                 <div class="failure" role="alert"><p>{failure}</p><button onclick={lab.on(|_| Action::Retry)}>{"Try again"}</button></div>
             }
             if runs {
-                <RunPanel lane={index} checker={checker.clone()}/>
+                <RunPanel key={state.document} lane={index} checker={checker.clone()}/>
             } else if let Some(player) = lane.player.clone() {
                 <StagePanel {player} {sides} {on_play} document={lane.document}
                     pass={lane.pass().filter(|pass| is_known(pass)).map(|pass| AttrValue::from(pass.to_owned()))}

@@ -7,15 +7,13 @@ use super::{Lab, inspector, use_lab};
 use crate::Shared;
 use crate::editor::{Editor, Selection};
 use crate::state::{Action, State};
-use crate::steady::use_steady;
+use crate::steady::{PAINT_MILLISECONDS, use_steady};
 use crate::widgets::{counted, sentence};
 use crate::worker::requests::GetMentions;
 use crate::worker::{Packed, use_request};
 
 /// The editor marks them all; the list shows the first ones.
 const MAX_LISTED_PROBLEMS: usize = 50;
-/// After an edit, the graphs are painted before values are coloured again.
-const REPAINT_MILLISECONDS: u32 = 30;
 
 #[component]
 pub fn SourceColumn() -> Html {
@@ -24,7 +22,8 @@ pub fn SourceColumn() -> Html {
     let viewport = use_state_eq(|| TextRange { from: 0, to: 0 });
     let mentions = use_state(Shared::<Vec<Mention>>::default);
     let source = state.source.clone().filter(|_| state.source_is_current);
-    let is_repainted = use_steady(source.clone(), REPAINT_MILLISECONDS) || !state.edited;
+    // After an edit, the graphs are painted before values are coloured again.
+    let is_repainted = use_steady(source.clone(), PAINT_MILLISECONDS) || !state.edited;
     use_request(
         &lab.client,
         (source.clone().filter(|_| is_repainted), *viewport),
