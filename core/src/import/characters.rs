@@ -8,6 +8,7 @@ use super::{Notice, Reason, lines, note};
 const ESCAPE: u8 = 0x1b;
 const BYTE_ORDER_MARK: char = '\u{feff}';
 
+#[inline(never)]
 pub fn clean<'a>(text: &'a str, notices: &mut Vec<Notice>) -> Cow<'a, str> {
     let mut text = Cow::Borrowed(text);
     if memchr::memchr2(ESCAPE, b'\r', text.as_bytes()).is_some() {

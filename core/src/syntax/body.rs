@@ -84,6 +84,7 @@ impl<'r, 'a> BodyReader<'r, 'a> {
         rest.starts_with("sil ") || rest.starts_with("sil_")
     }
 
+    #[cold]
     fn recover(&mut self, line_start: usize) {
         self.is_broken = true;
         self.diagnostics.push(self.reader.report());
@@ -118,6 +119,7 @@ impl<'r, 'a> BodyReader<'r, 'a> {
             }
     }
 
+    #[inline(never)]
     fn label(&mut self, above: Span) -> Parse<()> {
         let start = self.reader.at;
         let block = self.block()?;
@@ -309,6 +311,7 @@ impl<'r, 'a> BodyReader<'r, 'a> {
             .or_insert_with(|| self.body.blocks.push(data()))
     }
 
+    #[inline(never)]
     fn finish(&mut self) {
         if self.is_broken {
             return;

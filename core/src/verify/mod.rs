@@ -100,6 +100,7 @@ struct Verifier<'a> {
 }
 
 impl<'a> Verifier<'a> {
+    #[inline(never)]
     fn new(func: Func<'a>, id: FuncId) -> Verifier<'a> {
         let order = reverse_postorder(&func);
         let terminators = order.iter().filter_map(|&block| func.last(block));

@@ -4,6 +4,7 @@ use super::Verifier;
 use crate::ir::{Flag, Inst, Opcode, Ownership, Stage, Value};
 
 impl Verifier<'_> {
+    #[inline(never)]
     pub(super) fn check_placement(&self, inst: Inst) {
         self.check_dialect(inst);
         self.check_copyable(inst);

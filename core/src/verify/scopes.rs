@@ -40,6 +40,7 @@ struct Terms {
 }
 
 impl Verifier<'_> {
+    #[inline(never)]
     pub(super) fn check_scopes(&self) {
         let (mut flow, mut gatherer, mut scopes) =
             (Flow::new(self), Gatherer::new(self), Vec::new());

@@ -11,6 +11,7 @@ use crate::analysis::reverse_postorder;
 use crate::types::Type;
 
 /// Evidence about types comes from the whole module, so all types come before any ownership.
+#[inline(never)]
 pub(crate) fn infer_module(module: &mut Module) {
     let mut tables = Rc::unwrap_or_clone(std::mem::take(&mut module.tables));
     let initializers = tables

@@ -11,6 +11,7 @@ use crate::verify::finding::severity;
 use crate::verify::flow::{Breach, Effect, Event, Need, Trail};
 
 impl Memory<'_> {
+    #[inline(never)]
     pub(super) fn explain_breaches(&mut self) {
         let mut explained = FxHashSet::default();
         for breach in self.flow.solve() {

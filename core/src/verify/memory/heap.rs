@@ -36,6 +36,7 @@ fn object_of(func: Func, reference: Value, known: &mut FxHashMap<Value, Value>) 
 }
 
 impl Memory<'_> {
+    #[inline(never)]
     pub(super) fn follow_heap(&mut self, projections: &[Inst]) {
         let func = self.verifier.func;
         let mut known = FxHashMap::default();

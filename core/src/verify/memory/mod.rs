@@ -50,6 +50,7 @@ struct Memory<'v> {
 }
 
 impl Verifier<'_> {
+    #[inline(never)]
     pub(super) fn check_memory(&self) {
         let func = self.func;
         let mut memory = Memory {
