@@ -27,5 +27,7 @@ test("a long preset keeps the pass in view on show", async ({ lab, page }) => {
   await lab.press("Add pass");
   await page.getByRole("button", { name: /^-O\b/ }).first().click();
   await expect(page.locator(".passes .chip").nth(30)).toBeAttached();
+  await lab.settled();
+  await expect(page.locator(".passes button.check-badge").nth(30)).toBeAttached();
   await expect(page.locator(".passes .shown")).toBeInViewport();
 });

@@ -40,8 +40,14 @@ pub fn PipelineBar(props: &PipelineProps) -> Html {
         move |value| is_choosing.set(value)
     });
     let list = use_node_ref();
+    // The marks of passes that change something come later, and wrap the chips anew.
     use_effect_with(
-        (list.clone(), props.stage, settings.passes.len()),
+        (
+            list.clone(),
+            props.stage,
+            settings.passes.len(),
+            props.changed_by.clone(),
+        ),
         |(list, ..)| scroll_to_shown(list).unwrap_or_default(),
     );
     let chips = (0..settings.passes.len()).map(|index| {
