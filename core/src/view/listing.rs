@@ -144,7 +144,7 @@ impl Lister<'_> {
         extent.rows = extent.rows.max(self.rows[at.block].len());
         extent.columns = extent
             .columns
-            .max(self.lines[slot.line as usize].tokens.text().chars().count());
+            .max(self.lines[slot.line as usize].tokens.columns());
         if let Row::Inst(inst) = slot.row
             && !self.lines[slot.line as usize].successors.is_empty()
         {

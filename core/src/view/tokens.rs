@@ -31,6 +31,10 @@ impl Tokens {
         &self.text
     }
 
+    pub fn columns(&self) -> usize {
+        self.text.chars().count()
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = (&str, TokenKind)> {
         let mut rest = self.text();
         (self.pieces.as_chunks().0.iter()).map(move |&[tag, a, b, c, d, length @ ..]: &Piece| {

@@ -164,8 +164,7 @@ impl Recording {
 }
 
 pub fn line_width(line: &Line) -> i32 {
-    let characters = line.tokens.text().chars().count();
-    (characters as f64 * CHAR_WIDTH) as i32
+    (line.tokens.columns() as f64 * CHAR_WIDTH) as i32
 }
 
 /// How a row differs between Before and After.

@@ -14,7 +14,7 @@ use crate::view::listing::{self, Extent, Listed};
 use crate::view::offsets::Offsets;
 use crate::view::run::Replay;
 use crate::view::{
-    Line, Place, RowEdit, Slot, StageView, TokenKind, ValueInfo, ValueView, arrange,
+    Line, Place, RowEdit, Slot, StageView, TokenKind, Tokens, ValueInfo, ValueView, arrange,
 };
 
 type Token = (String, TokenKind);
@@ -108,27 +108,27 @@ impl<'a> Ids<'a> {
 /// A whole row's tokens, with each name in one piece.
 struct Words<'a> {
     func: Func<'a>,
-    tokens: Vec<Token>,
+    tokens: Tokens,
 }
 
 impl Words<'_> {
     fn of(func: Func, row: Row) -> Vec<Token> {
         let mut words = Words {
             func,
-            tokens: Vec::new(),
+            tokens: Tokens::default(),
         };
         func.write_row_without_location(row, &mut words);
-        words.tokens
+        words
+            .tokens
+            .iter()
+            .map(|(text, kind)| (text.into(), kind))
+            .collect()
     }
 }
 
 impl Sink for Words<'_> {
     fn put(&mut self, text: &str, kind: TokenKind) {
-        let kind = self.func.shown_kind(kind);
-        match self.tokens.last_mut() {
-            Some((token, last)) if *last == kind => token.push_str(text),
-            _ => self.tokens.push((text.into(), kind)),
-        }
+        self.tokens.push(text, self.func.shown_kind(kind));
     }
 }
 
@@ -173,7 +173,7 @@ impl Sheet {
         extent.rows = extent.rows.max(self.rows[block].len());
         extent.columns = extent
             .columns
-            .max(self.lines[line as usize].tokens.text().chars().count());
+            .max(self.lines[line as usize].tokens.columns());
     }
 
     fn retext(&mut self, at: Place, new: u32) -> RowEdit {
