@@ -169,14 +169,21 @@ impl Body {
         self.blocks().flat_map(|block| self.insts(block))
     }
 
+    /// The functions and variables that its instructions name, once for each mention.
+    pub fn globals(&self) -> impl Iterator<Item = Symbol> + use<'_> {
+        self.all_insts()
+            .filter(|&inst| self.opcode(inst).description().may_name_globals)
+            .flat_map(|inst| self[inst].globals())
+    }
+
     /// Arguments and results, in the order of the text.
     pub fn all_values(&self) -> impl Iterator<Item = Value> + use<'_> {
-        self.blocks().flat_map(|block| {
-            let results = self
-                .insts(block)
-                .flat_map(|inst| self[inst].results.iter().copied());
-            self.arguments(block).chain(results)
-        })
+        self.blocks().flat_map(|block| self.values_in(block))
+    }
+
+    pub fn values_in(&self, block: Block) -> impl Iterator<Item = Value> + use<'_> {
+        let results = self.insts(block).flat_map(|inst| &self[inst].results);
+        self.arguments(block).chain(results.copied())
     }
 
     pub fn arguments(&self, block: Block) -> impl ExactSizeIterator<Item = Value> + use<'_> {

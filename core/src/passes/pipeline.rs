@@ -165,7 +165,5 @@ impl Optimizer {
 /// The functions that a function's body names.
 fn referenced(module: &Module, id: FuncId) -> impl Iterator<Item = FuncId> {
     let body = module.func(id).body();
-    body.all_insts()
-        .flat_map(|inst| body[inst].globals())
-        .filter_map(|name| module.function_with(name))
+    body.globals().filter_map(|name| module.function_with(name))
 }

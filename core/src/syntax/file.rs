@@ -215,12 +215,7 @@ impl<'a> FileReader<'a> {
         if self.reader.eat("=") {
             self.reader.expect("{")?;
             BodyReader::read(&mut self.reader, &mut header, &mut self.diagnostics);
-            self.tables.referenced.extend(
-                header
-                    .body
-                    .all_insts()
-                    .flat_map(|inst| header.body[inst].globals()),
-            );
+            self.tables.referenced.extend(header.body.globals());
             initializer = Some(header);
         }
         self.tables.globals.insert(

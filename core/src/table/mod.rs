@@ -133,6 +133,7 @@ pub struct Description {
     /// In the notation of [`syntax`].
     pub syntax: &'static str,
     pub names_blocks: bool,
+    pub may_name_globals: bool,
     /// The last rule also serves any further operands.
     pub uses: &'static [UseRule],
     pub result_type: TypeRule,

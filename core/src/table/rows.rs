@@ -9,6 +9,7 @@ use super::Barrier::*;
 use super::Memory::*;
 use super::ResultRule::*;
 use super::TypeRule::*;
+use super::syntax::has_sign;
 use super::{Description, OperandOwnership as Use, UseRule};
 
 const NON_USE: UseRule = UseRule::Is(Use::NonUse);
@@ -42,7 +43,8 @@ macro_rules! table {
                 static ROWS: &[Description] = &[$(Description {
                     name: $name,
                     syntax: $syntax,
-                    names_blocks: super::syntax::names_blocks($syntax),
+                    names_blocks: has_sign($syntax, b'^'),
+                    may_name_globals: has_sign($syntax, b'@') || has_sign($syntax, b'*'),
                     uses: &[$($uses),*],
                     result_type: $ty,
                     result: $result,

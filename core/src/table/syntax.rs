@@ -49,10 +49,10 @@ pub enum Piece {
     },
 }
 
-pub(super) const fn names_blocks(notation: &str) -> bool {
+pub(super) const fn has_sign(notation: &str, sign: u8) -> bool {
     let mut rest = notation.as_bytes();
     while let [first, others @ ..] = rest
-        && *first != b'^'
+        && *first != sign
     {
         rest = others;
     }

@@ -302,6 +302,18 @@ impl<'a> Editor<'a> {
         ))
     }
 
+    /// After an error, this function and its trace are as they were before.
+    pub fn attempt<E>(&mut self, edit: impl FnOnce(&mut Editor) -> Result<(), E>) -> Result<(), E> {
+        let (before, forget) = (
+            self.module.functions[self.id].clone(),
+            self.trace.bookmark(),
+        );
+        edit(self).inspect_err(|_| {
+            self.module.functions[self.id] = before;
+            forget();
+        })
+    }
+
     /// For changes to a function's type, attributes or effects, which no trace records.
     pub fn header_mut(&mut self) -> &mut Function {
         let function = self.module.function_mut(self.id);

@@ -79,6 +79,20 @@ impl Recorder {
         }
     }
 
+    /// Calling the result forgets all that has been recorded since.
+    pub(super) fn bookmark(&self) -> impl FnOnce() {
+        let (count, subject) = (self.steps.borrow().len(), self.subject.get());
+        let (edits, cues) = (self.edits.clone(), self.cues.clone());
+        let phase = self.phase.get();
+        move || {
+            self.steps.borrow_mut().truncate(count);
+            self.edits.swap(&edits);
+            self.cues.swap(&cues);
+            self.subject.set(subject);
+            self.phase.set(phase);
+        }
+    }
+
     pub(super) fn record(&self, edit: Edit) {
         if self.is_on {
             self.edits.borrow_mut().push(edit);

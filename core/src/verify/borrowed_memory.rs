@@ -13,16 +13,15 @@ struct Write {
     is_enforced: bool,
 }
 
+/// Those found so far, by the address that they write within.
+#[derive(Default)]
+pub(super) struct Writes(FxHashMap<Value, Vec<Write>>);
+
 impl Verifier<'_> {
     #[inline(never)]
-    pub(super) fn check_borrowed_memory(&self) {
+    pub(super) fn check_borrowed_memory(&self, block: Block, Writes(writes_to): &mut Writes) {
         let func = self.func;
-        let mut writes_to: FxHashMap<Value, Vec<Write>> = FxHashMap::default();
-        for inst in self
-            .order
-            .iter()
-            .flat_map(|&block| func.body().insts(block))
-        {
+        for inst in func.insts(block) {
             let data = &func[inst];
             let address = match data.opcode {
                 Opcode::LoadBorrow if !data.has(Flag::Unchecked) => data.operand(0),

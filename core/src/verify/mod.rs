@@ -1,6 +1,6 @@
 //! Checks that a function is valid SIL, and explains each problem.
 //!
-//! The rules, in the order that they run:
+//! The rules:
 //!
 //! | Module | Rules |
 //! | --- | --- |
@@ -37,6 +37,10 @@ use std::cell::{Cell, RefCell};
 use crate::analysis::{DeadEnds, Dominators, reverse_postorder};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Block, Func, FuncId, Inst, Module, Row};
+use borrowed_memory::Writes;
+use memory::Memory;
+use nesting::Nesting;
+use scopes::Scopes;
 
 /// Every problem in one function: errors first, then warnings, each in the order of the text.
 pub fn verify_function(module: &Module, id: FuncId) -> Vec<Diagnostic> {
@@ -52,22 +56,7 @@ pub(crate) fn examine(module: &Module, id: FuncId) -> (Vec<Diagnostic>, bool) {
     let verifier = Verifier::new(func, id);
     // The other rules index operands and arguments by what the structure promises.
     if verifier.check_structure() {
-        verifier.check_entry_types();
-        let mut phis = Vec::new();
-        func.all_insts().for_each(|inst| {
-            verifier.check_types(inst);
-            verifier.check_placement(inst);
-            if verifier.checks_ownership {
-                verifier.check_operands(inst, &mut phis);
-            }
-        });
-        verifier.check_nesting();
-        if verifier.checks_ownership {
-            verifier.check_block_arguments(&phis);
-            verifier.check_memory();
-        }
-        verifier.check_borrowed_memory();
-        verifier.check_scopes();
+        verifier.check_meaning();
     }
     let mut found = verifier.found.into_inner();
     // A warning about a row that has an error would only say it again.
@@ -118,6 +107,38 @@ impl<'a> Verifier<'a> {
             found: RefCell::default(),
             has_doubts: Cell::default(),
         }
+    }
+
+    /// All rules see a block in turn, while it is in the cache: a long function does not fit there.
+    fn check_meaning(&self) {
+        let func = self.func;
+        self.check_entry_types();
+        let mut phis = Vec::new();
+        let (mut nesting, mut scopes) = (Nesting::new(self), Scopes::new(self));
+        let mut memory = self.checks_ownership.then(|| Memory::new(self));
+        let mut writes = Writes::default();
+        let is_reachable = |block| self.dominators.is_reachable(block);
+        let unreachable = func.blocks().filter(|&block| !is_reachable(block));
+        for block in self.order.iter().copied().chain(unreachable) {
+            for inst in func.insts(block) {
+                self.check_types(inst);
+                self.check_placement(inst);
+                if self.checks_ownership {
+                    self.check_operands(inst, &mut phis);
+                }
+            }
+            if is_reachable(block) {
+                nesting.visit(block);
+                memory.iter_mut().for_each(|memory| memory.visit(block));
+                self.check_borrowed_memory(block, &mut writes);
+            }
+            scopes.visit(block);
+        }
+        if let Some(memory) = memory {
+            self.check_block_arguments(&phis);
+            memory.finish();
+        }
+        self.check_scopes(scopes);
     }
 
     fn is_in_dead_end(&self, row: impl Into<Row>) -> bool {

@@ -32,7 +32,7 @@ struct State {
     continuation: Option<Inst>,
 }
 
-struct Nesting<'v> {
+pub(super) struct Nesting<'v> {
     verifier: &'v Verifier<'v>,
     /// What was on top when each allocation was made.
     below: FxHashMap<Value, Top>,
@@ -41,40 +41,42 @@ struct Nesting<'v> {
     must_yield_once: bool,
 }
 
-impl Verifier<'_> {
-    #[inline(never)]
-    pub(super) fn check_nesting(&self) {
-        let (func, types) = (self.func, self.func.types());
+impl<'v> Nesting<'v> {
+    pub fn new(verifier: &'v Verifier) -> Self {
+        let (func, types) = (verifier.func, verifier.func.types());
         let yields_once = types
             .as_function(func.function.ty)
             .is_some_and(|own| types.has_attribute(own, "@yield_once"));
-        let mut nesting = Nesting {
-            verifier: self,
+        let mut entering = SecondaryMap::new();
+        entering.resize(func.block_capacity());
+        Nesting {
+            verifier,
             below: FxHashMap::default(),
-            entering: SecondaryMap::new(),
+            entering,
             must_yield_once: yields_once && func.module.stage != Stage::Raw,
-        };
-        nesting.entering.resize(func.block_capacity());
-        for &block in &self.order {
-            let mut state = nesting.entering[block].map_or_else(State::default, |(state, _)| state);
-            func.insts(block)
-                .for_each(|inst| nesting.step(inst, &mut state));
-            let yields = func
-                .last(block)
-                .is_some_and(|last| func.opcode(last) == Opcode::Yield);
-            for (position, next) in func.successors(block).enumerate() {
-                let phase = match (yields, position) {
-                    (true, 0) if nesting.must_yield_once => Phase::Resumed,
-                    (true, 1) => Phase::Unwinding,
-                    _ => state.phase,
-                };
-                nesting.cross(block, next, State { phase, ..state });
-            }
         }
     }
-}
 
-impl Nesting<'_> {
+    /// Blocks must come in reverse postorder.
+    #[inline(never)]
+    pub fn visit(&mut self, block: Block) {
+        let func = self.verifier.func;
+        let mut state = self.entering[block].map_or_else(State::default, |(state, _)| state);
+        func.insts(block)
+            .for_each(|inst| self.step(inst, &mut state));
+        let yields = func
+            .last(block)
+            .is_some_and(|last| func.opcode(last) == Opcode::Yield);
+        for (position, next) in func.successors(block).enumerate() {
+            let phase = match (yields, position) {
+                (true, 0) if self.must_yield_once => Phase::Resumed,
+                (true, 1) => Phase::Unwinding,
+                _ => state.phase,
+            };
+            self.cross(block, next, State { phase, ..state });
+        }
+    }
+
     fn stack(&self, top: Top) -> impl Iterator<Item = Value> {
         let allocation = |top| match top {
             Top::Allocation(value) => Some(value),

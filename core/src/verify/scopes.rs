@@ -39,21 +39,44 @@ struct Terms {
     ended: &'static str,
 }
 
-impl Verifier<'_> {
+/// The scopes that need a look at the graph, each with its cell in `flow`.
+pub(super) struct Scopes<'v> {
+    verifier: &'v Verifier<'v>,
+    flow: Timeline<'v>,
+    gatherer: Gatherer<'v>,
+    scopes: Vec<Scope>,
+}
+
+impl<'v> Scopes<'v> {
+    pub fn new(verifier: &'v Verifier) -> Self {
+        Scopes {
+            verifier,
+            flow: Flow::new(verifier),
+            gatherer: Gatherer::new(verifier),
+            scopes: Vec::new(),
+        }
+    }
+
     #[inline(never)]
-    pub(super) fn check_scopes(&self) {
-        let (mut flow, mut gatherer, mut scopes) =
-            (Flow::new(self), Gatherer::new(self), Vec::new());
-        self.func.all_values().for_each(|value| {
-            let Some(scope) = self.scope_of(value) else {
+    pub fn visit(&mut self, block: Block) {
+        let verifier = self.verifier;
+        verifier.func.values_in(block).for_each(|value| {
+            let Some(scope) = verifier.scope_of(value) else {
                 return;
             };
-            gatherer.gather(scope.value);
-            if !self.is_plainly_right(scope, &gatherer.found) {
-                self.add_events(&mut flow, scope, &gatherer.found);
-                scopes.push(scope);
+            self.gatherer.gather(scope.value);
+            if !verifier.is_plainly_right(scope, &self.gatherer.found) {
+                verifier.add_events(&mut self.flow, scope, &self.gatherer.found);
+                self.scopes.push(scope);
             }
         });
+    }
+}
+
+impl Verifier<'_> {
+    #[inline(never)]
+    pub(super) fn check_scopes(&self, gathered: Scopes) {
+        let (mut flow, mut gatherer, scopes) = (gathered.flow, gathered.gatherer, gathered.scopes);
         let mut explained = FxHashSet::default();
         let breaches = flow.solve();
         let drains = flow

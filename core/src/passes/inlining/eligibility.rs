@@ -25,10 +25,9 @@ const ARRAY_PRIMITIVES: &[&str] = &[
     "mutate_unknown",
 ];
 
-/// The callee of a direct call, if it asks to be inlined.
-pub fn marked_callee(func: Func, call: Inst) -> Option<FuncId> {
-    let data = func.opcode(call).is_full_apply().then(|| &func[call])?;
-    func.referenced_function(data.operand(0)).filter(|&id| {
+/// The function that a value refers to, if it asks to be inlined.
+pub fn marked_function(func: Func, reference: Value) -> Option<FuncId> {
+    func.referenced_function(reference).filter(|&id| {
         let callee = func.module.func(id);
         callee.has_attribute("always_inline") || callee.has_attribute("heuristic_always_inline")
     })
@@ -101,7 +100,11 @@ fn check_callee(caller: Func, id: FuncId) -> Result<usize, Refusal> {
         return Err(Refusal::Invalid(error.message));
     }
     for inst in callee.all_insts() {
-        refuse_if(marked_callee(callee, inst) == Some(id), Refusal::Recursive)?;
+        let called = (callee.opcode(inst).is_full_apply()).then(|| callee[inst].operand(0));
+        refuse_if(
+            called.and_then(|value| marked_function(callee, value)) == Some(id),
+            Refusal::Recursive,
+        )?;
         if callee.opcode(inst) == Opcode::Unknown || (lowers && !lowering::can_lower(callee, inst))
         {
             return Err(Refusal::Opaque(callee.opcode_name(inst).into()));

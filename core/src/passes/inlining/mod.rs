@@ -12,6 +12,7 @@
 //! That promise goes with the call, so lexical marks take its place; see [`arguments`].
 
 mod arguments;
+mod calls;
 mod casts;
 mod cloner;
 mod dead_code;
@@ -29,12 +30,12 @@ use std::rc::Rc;
 
 use super::boxes::clone::companion;
 use super::{Pass, Reach};
-use crate::analysis::postorder;
 use crate::ir::{Func, Function, Inst, Opcode};
 
 use crate::trace::{Cue, Editor, Role};
+use calls::MarkedCalls;
 use dead_code::DeadCode;
-use eligibility::{Judge, marked_callee};
+use eligibility::Judge;
 use reason::{Inlining, Refusal};
 use substitution::Substitution;
 
@@ -67,18 +68,11 @@ impl Site {
 }
 
 fn run(editor: &mut Editor) {
-    let mut judge = Judge::default();
+    let (mut marked, mut judge) = (MarkedCalls::default(), Judge::default());
     let mut refused = rustc_hash::FxHashSet::default();
     for round in 0..=ROUNDS {
-        let func = editor.func();
-        // Last call first, as in Swift: an argument is then judged before the call that made it is gone.
-        let calls = postorder(&func)
-            .into_iter()
-            .flat_map(|block| func.body().insts_backwards(block));
-        let calls: Vec<_> = calls
-            .filter(|call| !refused.contains(call))
-            .filter_map(|call| Some((call, marked_callee(func, call)?)))
-            .collect();
+        let mut calls = marked.find(editor.func());
+        calls.retain(|(call, _)| !refused.contains(call));
         let (mut dead_code, mut inlined, mut disturbs_stack) = (DeadCode::default(), false, false);
         for (call, callee) in calls {
             let func = editor.func();

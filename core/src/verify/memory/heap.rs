@@ -2,6 +2,7 @@
 
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::SmallVec;
 
 use super::touches::{Demand, Touch};
 use super::{Memory, Origin};
@@ -35,36 +36,48 @@ fn object_of(func: Func, reference: Value, known: &mut FxHashMap<Value, Value>) 
     object
 }
 
-impl Memory<'_> {
-    #[inline(never)]
-    pub(super) fn follow_heap(&mut self, projections: &[Inst]) {
-        let func = self.verifier.func;
-        let mut known = FxHashMap::default();
-        let mut fields: IndexMap<(Value, Option<Symbol>), Vec<Value>, FxBuildHasher> =
-            IndexMap::default();
-        for data in projections.iter().map(|&inst| &func[inst]) {
-            let object = object_of(func, data.operand(0), &mut known);
-            let field = data.members().next().or(data.tokens().next());
-            fields
-                .entry((object, field))
-                .or_default()
-                .push(data.results[0]);
-        }
-        let is_fresh = |object| {
+/// The fields that the function projects. They are followed last, when all their addresses are known.
+#[derive(Default)]
+pub(super) struct Heap {
+    objects: FxHashMap<Value, Value>,
+    fields: IndexMap<(Value, Option<Symbol>), Addresses, FxBuildHasher>,
+    /// How many objects from elsewhere have each field. Two of them may be one.
+    holders: FxHashMap<Option<Symbol>, usize>,
+}
+
+struct Addresses {
+    all: SmallVec<[Value; 4]>,
+    /// Whether the function allocates the object.
+    is_fresh: bool,
+}
+
+impl Heap {
+    pub fn add(&mut self, func: Func, projection: Inst) {
+        let data = &func[projection];
+        let object = object_of(func, data.operand(0), &mut self.objects);
+        let field = data.members().next().or(data.tokens().next());
+        let addresses = self.fields.entry((object, field)).or_insert_with(|| {
             let allocation = func
                 .defined_by(object, Opcode::AllocBox)
                 .or(func.defined_by(object, Opcode::AllocRef));
-            allocation.is_some_and(|data| !data.has(Flag::DynamicLifetime))
-        };
-        // Two references that come from elsewhere may be one object.
-        let mut holders: FxHashMap<Option<Symbol>, usize> = FxHashMap::default();
-        for &(_, field) in fields.keys().filter(|&&(object, _)| !is_fresh(object)) {
-            *holders.entry(field).or_default() += 1;
-        }
+            let is_fresh = allocation.is_some_and(|data| !data.has(Flag::DynamicLifetime));
+            *self.holders.entry(field).or_default() += usize::from(!is_fresh);
+            Addresses {
+                all: SmallVec::new(),
+                is_fresh,
+            }
+        });
+        addresses.all.push(data.results[0]);
+    }
+}
+
+impl Memory<'_> {
+    #[inline(never)]
+    pub(super) fn follow_heap(&mut self) {
+        let (func, heap) = (self.verifier.func, std::mem::take(&mut self.heap));
         let mut duties: FxHashMap<Value, Vec<Touch>> = FxHashMap::default();
-        for (&(object, field), addresses) in &fields {
-            let is_fresh = is_fresh(object);
-            let is_alone = holders.get(&field).copied().unwrap_or(0) <= usize::from(!is_fresh);
+        for ((object, field), Addresses { all, is_fresh }) in heap.fields {
+            let is_alone = heap.holders[&field] <= usize::from(!is_fresh);
             // Definite initialization has yet to decide what these stores and destroys do.
             let is_settled = func.defined_by(object, Opcode::MarkUninitialized).is_none();
             if let (true, Some(start)) = (is_alone && is_settled, func.defining_row(object)) {
@@ -76,7 +89,7 @@ impl Memory<'_> {
                     };
                     object_duties(func, object, Touch::new(start, Demand::Nothing, effect))
                 });
-                self.follow(addresses, Origin::Heap, duties);
+                self.follow(&all, Origin::Heap, duties);
             }
         }
     }

@@ -11,8 +11,9 @@ mod touches;
 
 use super::Verifier;
 use super::flow::{Effect, Flow, Need};
-use crate::ir::{Flag, Inst, Opcode, Row, Use, Value};
+use crate::ir::{Block, Flag, Inst, Opcode, Row, Use, Value};
 use crate::types::Convention;
+use heap::Heap;
 use places::Places;
 use touches::{Demand, Touch};
 
@@ -42,26 +43,28 @@ struct About {
     operand: Option<Use>,
 }
 
-struct Memory<'v> {
+pub(super) struct Memory<'v> {
     verifier: &'v Verifier<'v>,
     flow: Flow<'v, About>,
     cells: Vec<Cell>,
     places: Places,
+    heap: Heap,
 }
 
-impl Verifier<'_> {
+impl<'v> Memory<'v> {
     #[inline(never)]
-    pub(super) fn check_memory(&self) {
-        let func = self.func;
+    pub fn new(verifier: &'v Verifier) -> Self {
+        let func = verifier.func;
         let mut memory = Memory {
-            verifier: self,
-            flow: Flow::new(self),
+            verifier,
+            flow: Flow::new(verifier),
             cells: Vec::new(),
             places: Places::default(),
+            heap: Heap::default(),
         };
         let own = func.signature().expect("the structure is sound");
         for (index, (argument, passed)) in func
-            .arguments(self.order[0])
+            .arguments(verifier.order[0])
             .zip(&own.arguments)
             .enumerate()
         {
@@ -69,31 +72,33 @@ impl Verifier<'_> {
                 && index + 1 == own.indirect_results;
             memory.follow_argument(argument, passed.convention, is_error);
         }
-        let mut heap_addresses = Vec::new();
-        for inst in self
-            .order
-            .iter()
-            .flat_map(|&block| func.body().insts(block))
-        {
-            let data = &func[inst];
+        memory
+    }
+
+    #[inline(never)]
+    pub fn visit(&mut self, block: Block) {
+        let func = self.verifier.func;
+        for inst in func.insts(block) {
             match func.opcode(inst) {
                 // Whether such a slot is initialized depends on conditions that only run time knows.
-                Opcode::AllocStack if !data.has(Flag::DynamicLifetime) => memory.follow(
-                    &data.results,
+                Opcode::AllocStack if !func[inst].has(Flag::DynamicLifetime) => self.follow(
+                    &func[inst].results,
                     Origin::Slot,
                     &[Touch::new(inst, Demand::Nothing, Effect::Drain)],
                 ),
-                Opcode::BeginApply => memory.follow_yields(inst),
-                Opcode::ProjectBox | Opcode::RefElementAddr => heap_addresses.push(inst),
+                Opcode::BeginApply => self.follow_yields(inst),
+                Opcode::ProjectBox | Opcode::RefElementAddr => self.heap.add(func, inst),
                 _ => {}
             }
         }
-        memory.follow_heap(&heap_addresses);
-        memory.explain_breaches();
     }
-}
 
-impl Memory<'_> {
+    #[inline(never)]
+    pub fn finish(mut self) {
+        self.follow_heap();
+        self.explain_breaches();
+    }
+
     fn follow_argument(&mut self, argument: Value, convention: Convention, is_error: bool) {
         use Convention::*;
         let (verifier, func) = (self.verifier, self.verifier.func);

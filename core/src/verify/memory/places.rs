@@ -59,14 +59,14 @@ impl Places {
             .extend(addresses.iter().map(|&address| (address, 0)));
         while let Some((address, place)) = self.pending.pop() {
             for operand in func.uses(address) {
-                let data = &func[operand.user];
                 if !verifier
                     .dominators
                     .is_reachable(func.block_of(operand.user))
                 {
                     continue;
                 }
-                let part = match data.opcode {
+                let data = &func[operand.user];
+                let part = match func.opcode(operand.user) {
                     Opcode::BeginAccess | Opcode::MarkDependence if operand.index == 0 => None,
                     Opcode::StoreBorrow => None,
                     Opcode::StructElementAddr => Some(Part::Field(data.members().next()?)),

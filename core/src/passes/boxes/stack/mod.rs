@@ -13,11 +13,11 @@
 //! Legal where every reference to the box, and every closure that holds one, can be followed to its
 //! end. The last of those ends is where the box would have destroyed its contents.
 
+mod attempt;
 mod callees;
 mod escape;
 mod lifetime;
 mod reason;
-mod rehearsal;
 mod rewrite;
 #[cfg(test)]
 mod tests;
@@ -69,11 +69,11 @@ fn promote_boxes(editor: &mut Editor, is_mandatory: bool) {
             return;
         }
         let clones = Clones::make(editor, specializations, is_mandatory);
-        if rehearsal::succeeds(editor, &clones, &mut candidates, is_last_try) {
+        if attempt::succeeds(editor, &clones, &mut candidates, is_last_try) {
             if is_mandatory {
                 editor.superseded.extend(clones.originals());
             }
-            return rewrite::move_all(editor, &clones, &candidates);
+            return;
         }
         editor.superseded.extend(clones.new);
     }

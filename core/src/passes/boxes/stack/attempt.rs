@@ -1,5 +1,5 @@
-//! Tries the rewrite out first. Swift's verifier checks that a slot is initialized when it should be,
-//! and not that a box is, so a careless but valid function could otherwise become invalid.
+//! Keeps the rewrite only if it verifies. Swift's verifier checks that a slot is initialized when it should
+//! be, and not that a box is, so a careless but valid function could otherwise become invalid.
 
 use rustc_hash::FxHashMap;
 
@@ -12,29 +12,31 @@ use crate::ir::{Func, Row, Value};
 use crate::trace::{Editor, Role};
 use crate::verify::verify_function;
 
-/// Leaves the function as it is. On failure it drops the candidates at fault, or on the last try all.
+/// On failure it leaves the function as it was, and drops the candidates at fault, or on the last try all.
 pub fn succeeds(
     editor: &mut Editor,
     clones: &Clones,
     candidates: &mut Vec<Candidate>,
     is_last_try: bool,
 ) -> bool {
-    let (mut errors, mut by_memory) = (Vec::new(), FxHashMap::default());
-    editor.edit_other(editor.id, |editor| {
-        let before = editor.func().function.clone();
+    let mut by_memory = FxHashMap::default();
+    let Err(errors) = editor.attempt(|editor| {
         move_all(editor, clones, candidates);
-        errors = verify_function(editor.func().module, editor.id);
+        let mut errors = verify_function(editor.func().module, editor.id);
         errors.retain(Diagnostic::is_error);
         for (index, error) in errors.iter().enumerate() {
             for root in memory_in(editor.func(), error) {
                 by_memory.entry(root).or_insert(index);
             }
         }
-        *editor.header_mut() = before;
-    });
-    if errors.is_empty() {
+        if errors.is_empty() {
+            Ok(())
+        } else {
+            Err(errors)
+        }
+    }) else {
         return true;
-    }
+    };
     editor.trace.phase("Move to the stack");
     candidates.retain(|&Candidate { boxed, .. }| {
         let Some(index) = by_memory.get(&boxed).copied().or(is_last_try.then_some(0)) else {
