@@ -6,6 +6,8 @@ use yew::prelude::*;
 
 /// Long enough for what has just changed to be painted.
 pub const PAINT_MILLISECONDS: u32 = 30;
+/// Longer than the time between two keys.
+pub const PAUSE_MILLISECONDS: u32 = 200;
 
 /// Whether there is a value, and it has been the same for so long.
 #[hook]

@@ -16,8 +16,7 @@ const TAG_CHAR_WIDTH: f64 = 6.6;
 /// How far a tag may reach past the graph and still be in view.
 const TAG_OVERHANG: i32 = 12;
 
-#[derive(Properties)]
-struct LineProps {
+struct Line {
     recording: Shared<Recording>,
     slot: Slot,
     top: i32,
@@ -27,7 +26,7 @@ struct LineProps {
 
 /// An edit makes a new recording, in which most lines look as they did. A line that is not drawn
 /// again keeps its old recording alive, so this holds for small ones only.
-impl PartialEq for LineProps {
+impl PartialEq for Line {
     fn eq(&self, other: &Self) -> bool {
         let [ours, theirs] = [self, other].map(|it| &it.recording.line(it.slot).tokens);
         let means_the_same =
@@ -68,14 +67,45 @@ pub fn token_class(recording: &Recording, kind: TokenKind) -> Option<&'static st
     })
 }
 
+/// All that a row's look depends on, so that a row is drawn again only when that changes.
+#[derive(PartialEq, Properties)]
+struct RowProps {
+    line: Line,
+    /// Of its block, if anything spans that.
+    width: i32,
+    change: Option<Change>,
+    mark: Option<&'static str>,
+    is_barrier: bool,
+    motion: Option<&'static str>,
+    /// How many rows it slides.
+    shift: i32,
+}
+
 #[component]
-fn LineText(
-    LineProps {
+fn RowView(props: &RowProps) -> Html {
+    let (top, width, change) = (props.line.top, props.width, props.change.map(Change::look));
+    let style = (props.shift != 0).then(|| format!("--shift:{}px", props.shift * ROW_HEIGHT));
+    let band = |class: Classes| html!(<rect {class} x="1" y={top.to_string()} width={(width - 2).to_string()} height={ROW_HEIGHT.to_string()}/>);
+    html! {
+        <g class={classes!("row", change.map(|(class, _)| class), props.motion)} {style}>
+            if let Some((_, sign)) = change {
+                {band(classes!("change"))}
+                <text class="sign" x="4" y={baseline(top)}>{sign}</text>
+            }
+            if let Some(mark) = props.mark { {band(classes!("mark", mark))} }
+            if props.is_barrier { <path class="barrier" d={format!("M{GUTTER} {}.5H{}m0 0v-17.5", top + 19, width - 5)}/> }
+            {line_text(&props.line)}
+        </g>
+    }
+}
+
+fn line_text(
+    Line {
         recording,
         slot,
         top,
         value,
-    }: &LineProps,
+    }: &Line,
 ) -> Html {
     let (mut column, mut halos, mut spans) = (0, Vec::new(), Vec::new());
     let tokens = &recording.line(*slot).tokens;
@@ -144,45 +174,48 @@ impl Scene<'_> {
         format!("M{x} {y}h{}", self.recording.text_width(slot))
     }
 
-    fn text(&self, slot: Slot, top: i32) -> Html {
+    fn line(&self, slot: Slot, top: i32) -> Line {
         let tokens = &self.recording.line(slot).tokens;
         let value = self
             .decor
             .value
             .filter(|&value| tokens.iter().any(|(_, kind)| value_of(kind) == Some(value)));
-        html!(<LineText recording={self.recording.clone()} {slot} {top} {value}/>)
+        Line {
+            recording: self.recording.clone(),
+            slot,
+            top,
+            value,
+        }
     }
 
     pub(super) fn row(&self, slot: Slot, place: Place) -> Html {
-        let width = self.recording.block(place.block).rect.width;
-        let change = self.frame.change(slot.row).map(Change::look);
-        let mark = self.decor.marks.get(&slot.row);
+        let change = self.frame.change(slot.row);
+        let mark = self.decor.marks.get(&slot.row).map(|mark| mark.class);
         let is_barrier = self.decor.barriers && self.recording.line(slot).is_deinit_barrier;
-        let (mut motion_class, mut style) = (None, None);
-        if let Some(motion) = self.motion {
-            let shift = motion.shift(slot.row, place);
-            motion_class = match motion.travel(slot.row).map(|travel| travel.kind) {
+        let is_banded = change.is_some() || mark.is_some() || is_barrier;
+        let width = if is_banded {
+            self.recording.block(place.block).rect.width
+        } else {
+            0
+        };
+        let shift = self
+            .motion
+            .map_or(0, |motion| motion.shift(slot.row, place));
+        let motion = self.motion.and_then(|motion| {
+            match motion.travel(slot.row).map(|travel| travel.kind) {
                 Some(TravelKind::Appears) => Some("appears"),
                 Some(_) => Some("awaited"),
                 None if shift != 0 => Some("makes-way"),
                 None => motion.retexted.contains(&slot.row).then_some("retexted"),
-            };
-            style = (shift != 0).then(|| format!("--shift:{}px", shift * ROW_HEIGHT));
-        }
+            }
+        });
         // Not a transform: the browser goes through each of those in every frame.
-        let top = place.index as i32 * ROW_HEIGHT;
-        let band = |class: Classes| html!(<rect {class} x="1" y={top.to_string()} width={(width - 2).to_string()} height={ROW_HEIGHT.to_string()}/>);
-        html! {
-            <g key={format!("{:?}", slot.row)} class={classes!("row", change.map(|(class, _)| class), motion_class)} {style}>
-                if let Some((_, sign)) = change {
-                    {band(classes!("change"))}
-                    <text class="sign" x="4" y={baseline(top)}>{sign}</text>
-                }
-                if let Some(mark) = mark { {band(classes!("mark", mark.class))} }
-                if is_barrier { <path class="barrier" d={format!("M{GUTTER} {}.5H{}m0 0v-17.5", top + 19, width - 5)}/> }
-                {self.text(slot, top)}
-            </g>
-        }
+        let line = self.line(slot, place.index as i32 * ROW_HEIGHT);
+        let key = match slot.row {
+            Row::Label(_) => u32::MAX,
+            Row::Inst(inst) => inst.as_u32(),
+        };
+        html!(<RowView {key} {line} {width} {change} {mark} {is_barrier} {motion} {shift}/>)
     }
 
     /// Tags lie above all blocks, for they may reach past their own.
@@ -211,7 +244,7 @@ impl Scene<'_> {
         html! {
             <g class={classes!("traveller", class)} style={format!("offset-path:path('{}')", rounded(&travel.path))} aria-hidden="true">
                 <rect x={(GUTTER - 8).to_string()} y="-1" width={width.to_string()} height={(ROW_HEIGHT + 2).to_string()} rx="6"/>
-                {self.text(travel.slot, 0)}
+                {line_text(&self.line(travel.slot, 0))}
             </g>
         }
     }

@@ -5,6 +5,7 @@ use ossa::view::{Callee, TextRange, ValueView};
 use yew::prelude::*;
 
 use super::Lab;
+use crate::Shared;
 use crate::graph::use_verb;
 use crate::lesson::with_terms;
 use crate::replay::Frame;
@@ -16,20 +17,32 @@ const MAX_LISTED: usize = 60;
 /// A row to show, and its text in the editor.
 pub type Destination = (Row, Option<TextRange>);
 
-pub fn view(lab: &Lab) -> Option<Html> {
-    let dispatcher = lab.state.dispatcher();
+pub fn view(lab: &Lab) -> Html {
+    let Some(lane) = lab.state.lanes.first() else {
+        return Html::default();
+    };
+    let frame = lane.player.as_ref().map(|player| player.frame.clone());
+    html!(<Inspector inspection={&lane.inspection} {frame} act={&lab.act}/>)
+}
+
+#[derive(PartialEq, Properties)]
+struct Props {
+    inspection: Shared<Inspection>,
+    frame: Option<Shared<Frame>>,
+    act: Callback<Action>,
+}
+
+#[component]
+fn Inspector(props: &Props) -> Html {
+    let act = props.act.clone();
     let on_show = Callback::from(move |(row, source): Destination| {
-        dispatcher.dispatch(Action::InLane(0, LaneAction::ShowRow(row)));
+        act.emit(Action::InLane(0, LaneAction::ShowRow(row)));
         source
             .into_iter()
-            .for_each(|range| dispatcher.dispatch(Action::Reveal(range)));
+            .for_each(|range| act.emit(Action::Reveal(range)));
     });
-    draw(
-        &lab.state.lanes.first()?.inspection,
-        on_show,
-        lab.on(|_| Action::SelectValue(None)),
-        Some(lab),
-    )
+    let on_clear = props.act.reform(|_| Action::SelectValue(None));
+    draw(&props.inspection, on_show, on_clear, Some(props)).unwrap_or_default()
 }
 
 /// For a function that is not in the editor, and so has no pipeline and no callees.
@@ -45,16 +58,17 @@ fn draw(
     inspection: &Inspection,
     on_show: Callback<Destination>,
     on_clear: Callback<MouseEvent>,
-    lab: Option<&Lab>,
+    in_lab: Option<&Props>,
 ) -> Option<Html> {
     let value = inspection.shown()?;
-    let player = lab.and_then(|lab| Some((lab, lab.state.lanes.first()?.player.as_ref()?)));
+    let act = in_lab.map(|props| &props.act);
+    let frame = in_lab.and_then(|props| props.frame.as_ref());
     let mention = |verb: &str, row: Row, text: &str, source: Option<TextRange>| {
         html! {
             <li>
                 <button onclick={on_show.reform(move |_| (row, source))}><small>{verb}</small><code>{text}</code></button>
-                if let (Row::Inst(inst), Some(lab)) = (row, lab) {
-                    <button class="why" title="Why is this still here?" onclick={lab.on(move |_| Action::InLane(0, LaneAction::Ask(Some(inst))))}>{"Why?"}</button>
+                if let (Row::Inst(inst), Some(act)) = (row, act) {
+                    <button class="why" title="Why is this still here?" onclick={act.reform(move |_| Action::InLane(0, LaneAction::Ask(Some(inst))))}>{"Why?"}</button>
                 }
             </li>
         }
@@ -74,25 +88,25 @@ fn draw(
                 {icon_button("Clear the selection", icons::CLOSE, on_clear)}
             </div>
             <p>{with_terms(&value.why_ownership)}{" "}{with_terms(&value.why_lexical)}</p>
-            if let Some((lab, callee)) = lab.zip(value.callee.as_ref()) { {callee_button(lab, callee)} }
+            if let Some((act, callee)) = act.zip(value.callee.as_ref()) { {callee_button(act, callee)} }
             <h3>{format!("Its definition and {}", counted(value.uses.len(), "use"))}</h3>
             <ul>
                 {mention("defines", value.definition, &value.definition_text, value.source)}
                 for user in value.uses.iter().take(MAX_LISTED) { {mention(use_verb(user.kind), user.row, &user.text, user.source)} }
             </ul>
-            if let Some((lab, player)) = player { {steps(lab, &player.frame, value)} }
+            if let Some((act, frame)) = act.zip(frame) { {steps(act, frame, value)} }
         </section>
     })
 }
 
-fn callee_button(lab: &Lab, callee: &Callee) -> Html {
+fn callee_button(act: &Callback<Action>, callee: &Callee) -> Html {
     let Callee {
         name,
         range,
         has_body,
         ..
     } = callee.clone();
-    let onclick = lab.on(move |_| {
+    let onclick = act.reform(move |_| {
         if has_body {
             Action::PickFunction(name.clone())
         } else {
@@ -103,7 +117,7 @@ fn callee_button(lab: &Lab, callee: &Callee) -> Html {
 }
 
 /// The pass's steps, filtered to those that work on the value or name it.
-fn steps(lab: &Lab, frame: &Frame, value: &ValueView) -> Html {
+fn steps(act: &Callback<Action>, frame: &Frame, value: &ValueView) -> Html {
     let quoted = format!("`{}`", value.name);
     let numbered = (1..).zip(frame.steps());
     let about: Vec<_> = numbered
@@ -114,7 +128,7 @@ fn steps(lab: &Lab, frame: &Frame, value: &ValueView) -> Html {
         .partition_point(|&(number, _)| Some(number) < frame.step)
         .saturating_sub(MAX_LISTED / 2);
     let go_to = |number| {
-        lab.on(move |_| Action::InLane(0, LaneAction::Play(PlayerAction::GoToStep(number))))
+        act.reform(move |_| Action::InLane(0, LaneAction::Play(PlayerAction::GoToStep(number))))
     };
     html! {
         if !about.is_empty() {

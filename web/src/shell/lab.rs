@@ -20,12 +20,11 @@ use crate::lesson::Place;
 use crate::log::{HeldLog, use_held_log};
 use crate::present::VenueAction;
 use crate::state::{Action, Notice, Sending, State};
-use crate::steady::{PAINT_MILLISECONDS, use_steady};
+use crate::steady::{PAINT_MILLISECONDS, PAUSE_MILLISECONDS, use_steady};
 use crate::worker::requests::{GetCatalog, SetSource};
 use crate::worker::{Client, Packed, use_request};
 
 const SAVE_DELAY_MILLISECONDS: u32 = 300;
-const PAUSE_MILLISECONDS: u32 = 200;
 const MAX_FILE_MEGABYTES: f64 = 64.0;
 /// Enough to tell a log, which is never read whole, and to hold nearly any other file.
 const FIRST_READ_BYTES: f64 = 8e6;
@@ -45,6 +44,8 @@ impl Reducible for State {
 #[derive(Clone, PartialEq)]
 pub struct Lab {
     pub state: UseReducerHandle<State>,
+    /// Always the same one, so that a component that is given it need not be drawn again.
+    pub act: Callback<Action>,
     pub client: Client,
     pub log: HeldLog,
     /// What `client` has been sent. A component may see a newer state before the root has sent its text.
@@ -59,8 +60,8 @@ pub fn use_lab() -> Lab {
 
 impl Lab {
     pub fn on<T>(&self, action: impl Fn(T) -> Action + 'static) -> Callback<T> {
-        let dispatcher = self.state.dispatcher();
-        Callback::from(move |input| dispatcher.dispatch(action(input)))
+        let act = self.act.clone();
+        Callback::from(move |input| act.emit(action(input)))
     }
 
     /// Handles a request's answer, or reports why there is none.
@@ -234,7 +235,11 @@ pub(super) fn use_new_lab() -> Lab {
     });
     let client = (*use_memo((), |()| Client::new(state.example.is_some()))).clone();
     let log = use_held_log(&state.text);
+    let act = use_callback(state.dispatcher(), |action, dispatcher| {
+        dispatcher.dispatch(action)
+    });
     let mut lab = Lab {
+        act,
         log,
         sent: None,
         state,

@@ -1,6 +1,7 @@
 //! The playground as a whole: the root component, and the bars and columns around the graphs.
 
 mod dialogs;
+mod footer;
 mod header;
 pub mod inspector;
 mod lab;
@@ -14,9 +15,8 @@ use yew::prelude::*;
 
 pub use lab::{Lab, OwnWorker, use_lab, use_own_worker};
 
-use crate::replay::Change;
 use crate::state::{Action, Notice};
-use crate::widgets::{icon_button, icons, sentence, toggle};
+use crate::widgets::{icon_button, icons, sentence};
 
 const NOTICE_MILLISECONDS: u32 = 4000;
 
@@ -62,7 +62,7 @@ fn Playground() -> Html {
                     }
                 </div>
             </main>
-            {footer(&lab)}
+            {footer::view(&lab)}
             <crate::present::Surround/>
             <Toast/>
         </div>
@@ -74,23 +74,6 @@ fn intro(lab: &Lab) -> Html {
         if let Some(example) = lab.state.example {
             <p class="intro"><strong>{sentence(&example.title)}</strong>{" "}{sentence(&example.blurb)}</p>
         }
-    }
-}
-
-fn footer(lab: &Lab) -> Html {
-    let state = &lab.state;
-    html! {
-        <footer class="footer">
-            <ul class="legend" aria-label="Legend">
-                for class in ["owned", "guaranteed", "unowned", "trivial"] { <li><code {class}>{class}</code></li> }
-                for (class, sign) in [Change::Added, Change::Removed, Change::Moved, Change::Rewritten].map(Change::look) {
-                    <li class={classes!("legend-change", class)}><b>{sign}</b>{class}</li>
-                }
-            </ul>
-            {toggle("Deinit barriers", state.mark_barriers, lab.on(|_| Action::ToggleBarriers))}
-            {toggle("Whole instructions", state.whole_instructions, lab.on(|_| Action::ToggleWholeInstructions))}
-            if !lab.log.is_shown { {toggle("Compare two pipelines", state.lanes.len() > 1, lab.on(|_| Action::ToggleComparison))} }
-        </footer>
     }
 }
 

@@ -7,7 +7,7 @@ use super::{Lab, inspector, use_lab};
 use crate::Shared;
 use crate::editor::{Editor, Selection};
 use crate::state::{Action, State};
-use crate::steady::{PAINT_MILLISECONDS, use_steady};
+use crate::steady::{PAUSE_MILLISECONDS, use_steady};
 use crate::widgets::{counted, sentence};
 use crate::worker::requests::GetMentions;
 use crate::worker::{Packed, use_request};
@@ -22,11 +22,12 @@ pub fn SourceColumn() -> Html {
     let viewport = use_state_eq(|| TextRange { from: 0, to: 0 });
     let mentions = use_state(Shared::<Vec<Mention>>::default);
     let source = state.source.clone().filter(|_| state.source_is_current);
-    // After an edit, the graphs are painted before values are coloured again.
-    let is_repainted = use_steady(source.clone(), PAINT_MILLISECONDS) || !state.edited;
+    // Values are coloured again when typing pauses; until then their colours move with the text.
+    let has_paused =
+        use_steady(source.clone().filter(|_| state.edited), PAUSE_MILLISECONDS) || !state.edited;
     use_request(
         &lab.client,
-        (source.clone().filter(|_| is_repainted), *viewport),
+        (source.clone().filter(|_| has_paused), *viewport),
         |(source, viewport)| {
             source
                 .as_ref()
@@ -61,7 +62,7 @@ pub fn SourceColumn() -> Html {
                 highlight={step_source(state)} reveal={&state.reveal}/>
             if let Some(source) = &state.source { {problems(&lab, source)} }
             // An absent child would shift its siblings, and Yew would then remake the editor.
-            {inspector::view(&lab).unwrap_or_default()}
+            {inspector::view(&lab)}
         </div>
     }
 }
