@@ -10,27 +10,50 @@ const KEYSTROKES = 100;
 const FRAMES = 100;
 const [runs, ...files] = process.argv.slice(2);
 
+/** The milliseconds from an event to the end of the graphs' paint, and how many of them the finished graphs waited for a frame. */
+interface Answer {
+  painted: number;
+  idle: number;
+}
+
 declare global {
-  var pendingAnswer: Promise<number>;
+  var pendingAnswer: Promise<Answer>;
+  var timeFrame: (act?: () => void) => Promise<{ start: number; end: number }>;
   var workerScript: string;
 }
 
-/** In the page: the milliseconds from the next such event until the graphs answer it, styled and laid out. */
+/** In the page: `timeFrame` acts at the start of the next frame, and waits for the end of its paint. */
+function defineTimeFrame(): void {
+  globalThis.timeFrame = async (act) => {
+    await new Promise(requestAnimationFrame);
+    const [start, channel] = [performance.now(), new MessageChannel()];
+    act?.();
+    // A message posted in a frame's callback is delivered once that frame is painted.
+    channel.port1.postMessage(null);
+    channel.port2.start();
+    await new Promise((painted) => channel.port2.addEventListener("message", painted));
+    return { start, end: performance.now() };
+  };
+}
+
+/** In the page: times the answer to the next such event. */
 function awaitAnswer(eventName: string): void {
   globalThis.pendingAnswer = new Promise((resolve) => {
     let start = 0;
     addEventListener(eventName, (event) => (start = event.timeStamp), { capture: true, once: true });
-    const observer = new MutationObserver(() => {
+    const observer = new MutationObserver(async () => {
       if (document.querySelector('.lane[aria-busy="true"]')) return;
       observer.disconnect();
       document.body.getBoundingClientRect();
-      resolve(performance.now() - start);
+      const laidOut = performance.now();
+      const frame = await timeFrame();
+      resolve({ painted: frame.end - start, idle: frame.start - laidOut });
     });
     observer.observe(document.body, { subtree: true, attributeFilter: ["aria-busy"] });
   });
 }
 
-async function timeAnswer(page: Page, eventName: string, act: () => Promise<void>): Promise<number> {
+async function timeAnswer(page: Page, eventName: string, act: () => Promise<void>): Promise<Answer> {
   await page.evaluate(awaitAnswer, eventName);
   await act();
   return page.evaluate(() => pendingAnswer);
@@ -55,14 +78,8 @@ async function gesture([kind, frames]: readonly [string, number]): Promise<{ fra
   const observer = new PerformanceObserver((list) => found.longTasks.push(...list.getEntries().map((task) => task.duration)));
   observer.observe({ type: "longtask" });
   for (let frame = 0; frame < frames; frame++) {
-    await new Promise(requestAnimationFrame);
-    const [start, channel] = [performance.now(), new MessageChannel()];
-    act(frame);
-    // A message posted in a frame's callback is delivered once that frame is painted.
-    channel.port1.postMessage(null);
-    channel.port2.start();
-    await new Promise((painted) => channel.port2.addEventListener("message", painted));
-    found.frames.push(performance.now() - start);
+    const { start, end } = await timeFrame(() => act(frame));
+    found.frames.push(end - start);
   }
   observer.disconnect();
   return found;
@@ -92,7 +109,9 @@ const { server, site } = await serve(SITE);
 const browser = await chromium.launch({ executablePath: process.env.CHROMIUM });
 
 async function newTab(): Promise<Lab> {
-  return new Lab(await browser.newPage({ viewport: { width: 1440, height: 860 }, serviceWorkers: "block" }), site);
+  const page = await browser.newPage({ viewport: { width: 1440, height: 860 }, serviceWorkers: "block" });
+  await page.addInitScript(defineTimeFrame);
+  return new Lab(page, site);
 }
 
 async function firstExample(): Promise<Lab> {
@@ -120,7 +139,7 @@ async function firstVisit(): Promise<object> {
 }
 
 /** Each key lengthens or shortens a value's name, so the text stays valid and both graphs change. Another value is selected. */
-async function typing(): Promise<number[]> {
+async function typing(): Promise<Answer[]> {
   const lab = await firstExample();
   await lab.editor.getByText("apply %wait()").first().click();
   await lab.page.keyboard.press("Home");
@@ -141,9 +160,9 @@ async function typing(): Promise<number[]> {
 /** As on a first visit: under the first example's pipeline, in a worker that has done nothing else. */
 async function open(file: string): Promise<number> {
   const { page } = await firstExample();
-  const time = await timeAnswer(page, "change", () => page.getByLabel("Open file").setInputFiles(file));
+  const { painted } = await timeAnswer(page, "change", () => page.getByLabel("Open file").setInputFiles(file));
   await page.close();
-  return time;
+  return painted;
 }
 
 /** The gestures are made on the largest function, in the last pass, once the behaviour checks are done. */
@@ -169,7 +188,8 @@ async function measureFile(file: string): Promise<object> {
   return { opening, gestures, worker };
 }
 
-const results = { visit: await firstVisit(), keystrokes: await typing(), files: [] as object[] };
+const results = { visit: await firstVisit(), keystrokes: [] as Answer[], files: [] as object[] };
+for (let run = 0; run < Number(runs); run++) results.keystrokes.push(...(await typing()));
 for (const file of files) results.files.push(await measureFile(file));
 console.log(JSON.stringify(results));
 await browser.close();

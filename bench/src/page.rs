@@ -12,8 +12,15 @@ use crate::{Options, cache, median, optimizer, output_of, print_heading, print_r
 #[derive(Deserialize)]
 struct Samples {
     visit: Visit,
-    keystrokes: Vec<f64>,
+    keystrokes: Vec<Keystroke>,
     files: Vec<FileSamples>,
+}
+
+#[derive(Deserialize)]
+struct Keystroke {
+    painted: f64,
+    /// Between the graphs' layout and the frame that paints them.
+    idle: f64,
 }
 
 /// Bytes after Brotli.
@@ -52,13 +59,16 @@ pub fn measure(options: &Options, baselines: &[f64]) -> Result<()> {
     let columns = [
         "To the first graph",
         "With the worker",
-        "Keystroke to graphs, median and 95th percentile",
+        "Keystroke to painted graphs, median and 95th percentile",
+        "The same, less the wait for their frame",
     ];
+    let keys = samples.keystrokes;
     print_heading("A first visit", &columns);
     print_row(&[
         format!("{:.0} KB", samples.visit.shown / 1e3),
         format!("{:.0} KB", samples.visit.all / 1e3),
-        spread(samples.keystrokes),
+        spread(keys.iter().map(|key| key.painted).collect()),
+        spread(keys.iter().map(|key| key.painted - key.idle).collect()),
     ]);
 
     let columns = [
