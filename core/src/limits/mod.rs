@@ -25,6 +25,9 @@ pub const SYNTAX_ERRORS: usize = 100;
 /// Steps recorded for one function in one pass. Later changes are gathered into one last step.
 pub const TRACE_STEPS: usize = 100_000;
 
+/// Blocks searched for the path from a closure to a later write, which only the trace needs.
+pub const PATH_SEARCH: usize = 1_500;
+
 /// Instructions of a function that is inlined. Swift stops at the same size.
 pub const INLINED_CALLEE: usize = 20_000;
 

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use super::reason::Why;
 use super::scan::{Capture, Found};
 use crate::ir::{Block, Func, Inst, Value};
+use crate::limits;
 use crate::passes::boxes::regions::Regions;
 use crate::trace::{Cue, Recorder, Role};
 
@@ -114,6 +115,7 @@ impl<'a> LaterWrites<'a> {
 }
 
 /// The fewest blocks that lead from `first` to `second`, which must be able to follow it.
+/// Empty if the search is given up.
 fn path_between(func: Func, regions: &Regions, first: Inst, second: Inst) -> Vec<Block> {
     let (start, goal) = (func.block_of(first), func.block_of(second));
     if start == goal && func.precedes(first, second) {
@@ -121,6 +123,9 @@ fn path_between(func: Func, regions: &Regions, first: Inst, second: Inst) -> Vec
     }
     let (mut pending, mut onward) = (VecDeque::from([goal]), FxHashMap::default());
     while let Some(block) = pending.pop_front().filter(|_| !onward.contains_key(&start)) {
+        if onward.len() > limits::PATH_SEARCH {
+            return Vec::new();
+        }
         for above in func.predecessors(block) {
             if regions.number(above) >= regions.number(start) && !onward.contains_key(&above) {
                 onward.insert(above, block);

@@ -111,6 +111,7 @@ impl Reason for Why {
                 say.value(*boxed),
                 say.inst(*write),
                 match path[..] {
+                    [] => "on a path too long to show".into(),
                     [only] => format!("further down {}", say.block(only)),
                     [first, .., last] if first == last =>
                         format!("when the loop comes back to {}", say.block(last)),

@@ -225,6 +225,13 @@ fn a_write_on_one_later_path_forbids_it_and_the_path_is_shown() {
 }
 
 #[test]
+fn a_write_too_far_away_to_show_the_path_still_forbids_it() {
+    let blocks = (1..crate::limits::PATH_SEARCH + 9).map(|n| format!("br bb{n}\n bb{n}:\n"));
+    let sil = around_capture("", &(blocks.collect::<String>() + WRITE));
+    check_declines(PASS, &sil, "on a path too long to show");
+}
+
+#[test]
 fn an_earlier_write_in_a_loop_is_also_a_later_one() {
     let rest = format!(
         "br bb1\n bb1:\n {WRITE}\n {CAPTURE}\n destroy_value %closure\n cond_br undef, bb2, bb3
