@@ -133,10 +133,10 @@ impl<'p, 'e> Propagation<'p, 'e> {
         };
         let mut followed = EntitySet::new();
         for &inst in insts {
-            let data = &pass.editor.func().body()[inst];
-            let value = match data.opcode {
-                Opcode::CopyValue => data.results[0],
-                Opcode::DestroyValue => data.operand(0),
+            let func = pass.editor.func();
+            let value = match func.opcode(inst) {
+                Opcode::CopyValue => func[inst].results[0],
+                Opcode::DestroyValue => func[inst].operand(0),
                 _ => continue,
             };
             pass.queue_while(value, &mut |value| followed.insert(value));
