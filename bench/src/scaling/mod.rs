@@ -131,12 +131,16 @@ fn compare(options: &Options, name: &str, inputs: &[Input; 3], work: &dyn Fn(&In
             heaps[size] = HEAP.get_peak_memory() as f64;
         }
     }
-    let times = times.map(median);
-    let steps =
-        |[small, medium, large]: [f64; 3]| format!("{:.1}, {:.1}", medium / small, large / medium);
+    // The machine's speed drifts, so each ratio is taken within one turn.
+    let time_steps = [0, 1].map(|size| {
+        let turns = times[size].iter().zip(&times[size + 1]);
+        median(turns.map(|(smaller, larger)| larger / smaller).collect())
+    });
+    let heap_steps = [0, 1].map(|size| heaps[size + 1] / heaps[size]);
     let mut cells = vec![name.to_owned()];
-    cells.extend(times.map(|time| format!("{time:.2} ms")));
-    cells.extend([times, heaps].map(steps));
+    cells.extend(times.map(|times| format!("{:.2} ms", median(times))));
+    cells
+        .extend([time_steps, heap_steps].map(|[first, second]| format!("{first:.1}, {second:.1}")));
     print_row(&cells);
 }
 
