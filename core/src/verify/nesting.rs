@@ -110,7 +110,8 @@ impl<'v> Nesting<'v> {
                 state.continuation = Some(inst);
             }
             Opcode::AwaitAsyncContinuation => {
-                if state.continuation.take() != func.defining_inst(func[inst].operand(0)) {
+                let waiting = state.continuation.take();
+                if waiting != func.defining_inst(func[inst].operand(0)) {
                     verifier.reject(inst, "this continuation is not the one that is waiting");
                 }
             }
