@@ -71,11 +71,22 @@ const VIEWS: Record<string, [string, (lab: Lab) => Promise<unknown>]> = {
   ),
 };
 
+/** In the page: the buttons on show whose middle something else would take the click for. */
+function coveredButtons() {
+  const isCovered = (button: Element) => {
+    const { x, y, width, height } = button.getBoundingClientRect();
+    const stack = document.elementsFromPoint(x + width / 2, y + height / 2);
+    return stack.includes(button) && !button.contains(stack[0] ?? null);
+  };
+  return [...document.querySelectorAll("button")].filter(isCovered).map((button) => button.ariaLabel ?? button.textContent);
+}
+
 for (const [name, [fragment, act]] of Object.entries(VIEWS)) {
-  test(`${name} has no serious axe finding in either theme, and fits a phone`, async ({ lab, page }) => {
+  test(`${name} has no serious axe finding in either theme, covers no button, and fits a phone`, async ({ lab, page }) => {
     await page.goto(lab.site + fragment);
     if (!fragment.startsWith("#lesson")) await lab.settled();
     await act(lab);
+    expect(await page.evaluate(coveredButtons)).toEqual([]);
     expect(await lab.accessibilityFindings()).toEqual([]);
     await page.setViewportSize({ width: 375, height: 740 });
     await expect.poll(() => page.evaluate(() => document.documentElement.scrollWidth)).toBe(375);
