@@ -59,6 +59,22 @@ test("editing a link keeps the earlier draft, and Back returns through both", as
   await expect(lab.editor).toContainText("// my own");
 });
 
+test("a draft is exactly what the editor holds, after edits of every kind", async ({ lab, page }) => {
+  await lab.open(linkTo("// é😀 one\r\n// two\r// 😀 one\r\n// three"));
+  await lab.prepend("// 漢\r\n");
+  for (const key of ["End", "Backspace", "Delete", "ArrowDown", "End", "Enter", "ControlOrMeta+z", "Alt+ArrowDown", "ControlOrMeta+f"]) await page.keyboard.press(key);
+  await page.getByRole("textbox", { name: "Find" }).pressSequentially("one");
+  await page.getByRole("textbox", { name: "Replace" }).pressSequentially("😁");
+  await lab.press("replace all");
+  await lab.editor.press("ControlOrMeta+End");
+  await page.keyboard.type("!");
+  const lines = ["// 漢", "// é😀 on// two", "// three", "// 😀 😁!"];
+  await expect(lab.editor.locator(".cm-line")).toHaveText(lines);
+  await expect(page).toHaveURL(lab.site);
+  await page.reload();
+  await expect(lab.editor.locator(".cm-line")).toHaveText(lines);
+});
+
 test("reloading keeps the step of an example", async ({ lab, page }) => {
   await lab.open("#example=destroy-climbs");
   await lab.press("Next step");

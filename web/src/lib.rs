@@ -19,6 +19,7 @@ mod shared;
 pub mod shell;
 pub mod state;
 mod steady;
+mod text;
 pub mod widgets;
 pub mod worker;
 

@@ -3,11 +3,12 @@
 use wasm_bindgen::prelude::*;
 use web_sys::Element;
 
+type Change = Closure<dyn Fn(u32, u32, String)>;
 type Caret = Closure<dyn Fn(u32, Option<String>)>;
 
 /// Must outlive the view that calls them.
 pub struct Hooks {
-    pub change: Closure<dyn Fn(String)>,
+    pub change: Change,
     pub caret: Caret,
     pub viewport: Closure<dyn Fn(u32, u32)>,
     pub repair: Closure<dyn Fn(usize)>,
@@ -23,7 +24,7 @@ extern "C" {
     pub fn new(
         parent: &Element,
         label: &str,
-        change: &Closure<dyn Fn(String)>,
+        change: &Change,
         caret: &Caret,
         viewport: &Closure<dyn Fn(u32, u32)>,
         repair: &Closure<dyn Fn(usize)>,

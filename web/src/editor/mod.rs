@@ -10,6 +10,7 @@ use web_sys::Element;
 use yew::prelude::*;
 
 use crate::Shared;
+use crate::text::{edited, with_line_feeds};
 use crate::widgets::ownership_class;
 
 /// A value's name, and the text in which it means that value.
@@ -55,7 +56,8 @@ pub struct EditorProps {
 }
 
 pub enum Message {
-    Change(String),
+    /// Only the lines that changed, since a large text takes long to cross from JavaScript.
+    Change(TextRange, String),
     Caret(u32, Option<String>),
     Viewport(TextRange),
     Repair(usize),
@@ -84,11 +86,11 @@ impl Editor {
             };
         }
         if old.is_none() {
-            view.open(&props.text);
-            self.text = props.text.clone();
+            self.text = with_line_feeds(props.text.clone());
+            view.open(&self.text);
         } else if differs!(text) && self.text != props.text {
-            view.replace(&props.text);
-            self.text = props.text.clone();
+            self.text = with_line_feeds(props.text.clone());
+            view.replace(&self.text);
         }
         if let Some(catalog) = props.catalog.as_ref().filter(|_| differs!(catalog)) {
             view.set_opcodes(js(&catalog.opcodes));
@@ -127,8 +129,8 @@ impl Component for Editor {
     fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
         let props = context.props();
         match message {
-            Message::Change(text) => {
-                self.text = Shared::new(text);
+            Message::Change(range, lines) => {
+                self.text = Shared::new(edited(&self.text, range, &lines));
                 props.on_change.emit(self.text.clone());
             }
             Message::Caret(offset, value) => props.on_caret.emit((offset, value)),
@@ -149,7 +151,9 @@ impl Component for Editor {
         };
         let [a, b, c, d] = std::array::from_fn(|_| context.link().clone());
         let hooks = glue::Hooks {
-            change: Closure::new(move |text| a.send_message(Message::Change(text))),
+            change: Closure::new(move |from, to, lines| {
+                a.send_message(Message::Change(TextRange { from, to }, lines))
+            }),
             caret: Closure::new(move |offset, value| b.send_message(Message::Caret(offset, value))),
             viewport: Closure::new(move |from, to| {
                 c.send_message(Message::Viewport(TextRange { from, to }))

@@ -15,6 +15,7 @@ pub use player::{Player, PlayerAction};
 use crate::Shared;
 use crate::examples::Example;
 use crate::present::{Venue, VenueAction};
+use crate::text::{edited, with_line_feeds};
 
 #[derive(Clone, Default, PartialEq)]
 pub struct State {
@@ -212,12 +213,7 @@ impl State {
         *self = State {
             document: self.document + 1,
             example,
-            // The editor has only line feeds, and offsets must agree with it.
-            text: Shared::new(if link.text.contains('\r') {
-                link.text.replace("\r\n", "\n").replace('\r', "\n")
-            } else {
-                link.text
-            }),
+            text: with_line_feeds(Shared::new(link.text)),
             function: link.function,
             selection: link.selection,
             whole_instructions: link.whole_instructions,
@@ -350,14 +346,10 @@ pub fn shares_little(old: &str, new: &str) -> bool {
 }
 
 fn repaired(text: &str, repair: &Repair) -> String {
-    let mut units: Vec<u16> = text.encode_utf16().collect();
     let mut changes: Vec<_> = repair.changes.iter().collect();
     changes.sort_by_key(|(range, _)| range.from);
-    for (range, replacement) in changes.into_iter().rev() {
-        units.splice(
-            range.from as usize..range.to as usize,
-            replacement.encode_utf16(),
-        );
-    }
-    String::from_utf16_lossy(&units)
+    let last_first = changes.into_iter().rev();
+    last_first.fold(text.to_owned(), |text, (range, replacement)| {
+        edited(&text, *range, replacement)
+    })
 }

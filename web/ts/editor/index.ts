@@ -37,7 +37,7 @@ export class View {
   constructor(
     parent: Element,
     label: string,
-    private readonly onChange: (text: string) => void,
+    private readonly onChange: (from: number, to: number, lines: string) => void,
     private readonly onCaret: (offset: number, value: string | undefined) => void,
     private readonly onViewport: (from: number, to: number) => void,
     private readonly onRepair: (index: number) => void,
@@ -70,7 +70,7 @@ export class View {
   private report(update: ViewUpdate): void {
     const { state, transactions, view } = update;
     if (update.docChanged) this.forget();
-    if (update.docChanged && !transactions.some((transaction) => transaction.annotation(fromPage))) this.onChange(state.doc.toString());
+    if (update.docChanged && !transactions.some((transaction) => transaction.annotation(fromPage))) this.reportChange(update);
     if (update.viewportChanged || update.docChanged) this.onViewport(view.viewport.from, view.viewport.to);
     const { head, empty } = state.selection.main;
     if (empty && transactions.some((transaction) => transaction.isUserEvent("select"))) {
@@ -78,6 +78,14 @@ export class View {
       const names = [...line.text.matchAll(/%[\w$]+/g)];
       this.onCaret(head, names.find(({ 0: name, index }) => index <= head - line.from && head - line.from <= index + name.length)?.[0]);
     }
+  }
+
+  /** As whole lines, which never begin or end inside a character. */
+  private reportChange({ changes, startState, state }: ViewUpdate): void {
+    let [first, last] = [changes.length, 0];
+    changes.iterChangedRanges((from, to) => ([first, last] = [Math.min(first, from), to]));
+    const [{ from }, { to }] = [startState.doc.lineAt(first), startState.doc.lineAt(last)];
+    this.onChange(from, to, state.sliceDoc(from, changes.mapPos(to, 1)));
   }
 
   /** Drops what holds only for the text as it was. */
