@@ -134,16 +134,20 @@ impl Viewport {
     /// What to draw: the visible part, grown to a coarse grid so that most moves redraw nothing.
     pub fn window(&self) -> Rect {
         let visible = self.visible();
-        let cell = ((64.0 / self.camera.zoom) as u32).next_power_of_two() as i32;
-        let (x, y) = (
-            visible.x.div_euclid(cell) * cell,
-            visible.y.div_euclid(cell) * cell,
+        let cell = ((32.0 / self.camera.zoom) as u32).next_power_of_two() as i32;
+        let cover = |start: i32, length: i32| {
+            let (first, last) = (start.div_euclid(cell), (start + length).div_euclid(cell));
+            (first * cell, (last + 1 - first) * cell)
+        };
+        let ((x, width), (y, height)) = (
+            cover(visible.x, visible.width),
+            cover(visible.y, visible.height),
         );
         Rect {
             x,
             y,
-            width: (visible.width / cell + 2) * cell,
-            height: (visible.height / cell + 2) * cell,
+            width,
+            height,
         }
     }
 

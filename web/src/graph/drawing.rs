@@ -22,10 +22,10 @@ use crate::state::Side;
 const TRACKS: usize = 4;
 /// Where a label with no arguments ends, at most.
 const SHORT_LABEL: i32 = 100;
-/// From afar, blocks keep their names while there are at most this many.
+/// From afar, blocks show their names and their rows as bars while at most this much of the graph's
+/// height is in view. Beyond that, neither can be made out.
+const MAX_DETAILED_HEIGHT: i32 = 5000;
 const MAX_NAMED_BLOCKS: usize = 150;
-/// From afar, rows are bars while at most this much of the graph's height is in view.
-const MAX_BARRED_HEIGHT: i32 = 5000;
 
 #[derive(PartialEq, Properties)]
 pub(crate) struct DrawingProps {
@@ -250,12 +250,12 @@ impl Scene<'_> {
     /// From afar a graph is a few elements, however many blocks it has.
     fn outlines(&self, blocks: &[Block]) -> Html {
         let (mut boxes, mut changed, mut marked) = (String::new(), String::new(), String::new());
-        let mut bars = String::new();
+        let (mut bars, is_detailed) = (String::new(), self.window.height <= MAX_DETAILED_HEIGHT);
         for &block in blocks {
             add_rect(&mut boxes, self.recording.block_rect(self.listing, block));
             for (slot, place) in self.places(block) {
                 // The block's name covers its first two rows.
-                if self.window.height <= MAX_BARRED_HEIGHT && place.index >= 2 {
+                if is_detailed && place.index >= 2 {
                     bars += &self.bar(slot, place);
                 }
                 if self.decor.marks.contains_key(&slot.row) {
@@ -265,7 +265,7 @@ impl Scene<'_> {
                 }
             }
         }
-        let names = blocks.iter().filter(|_| blocks.len() <= MAX_NAMED_BLOCKS).map(|&block| {
+        let names = blocks.iter().filter(|_| is_detailed && blocks.len() <= MAX_NAMED_BLOCKS).map(|&block| {
             let view = self.recording.block(block);
             html!(<text class="far-name" x={(view.rect.x + 10).to_string()} y={(view.rect.y + 37).to_string()}>{self.block_name(block)}</text>)
         });

@@ -19,7 +19,7 @@ use crate::state::Side;
 use crate::widgets::{icon_button, icons, prefers};
 
 /// Below this zoom, text is too small to read and is not drawn.
-const NEAR_ZOOM: f64 = 0.42;
+const NEAR_ZOOM: f64 = 0.5;
 const GLIDE_MILLISECONDS: f64 = 320.0;
 
 #[derive(Clone, PartialEq)]
