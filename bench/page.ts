@@ -69,6 +69,7 @@ async function gesture([kind, frames]: readonly [string, number]): Promise<{ fra
     if (kind === "step") document.querySelector<HTMLElement>('[aria-label="Next step"]')?.click();
     if (kind === "pan") wheel({ deltaY: 40 });
     if (kind === "zoom") wheel({ deltaY: frame < frames / 2 ? 8 : -8, ctrlKey: true });
+    if (kind === "type") document.execCommand("insertText", false, "a");
     if (kind === "scrub") {
       slider.valueAsNumber = Math.round((Number(slider.max) * frame) / frames);
       slider.dispatchEvent(new InputEvent("input", { bubbles: true }));
@@ -183,6 +184,8 @@ async function measureFile(file: string): Promise<object> {
   await page.getByRole("button", { name: "Behaviour check" }).nth(PASSES.length - 1).waitFor();
   const gestures = [];
   for (const kind of ["step", "scrub", "pan", "zoom"]) gestures.push(await page.evaluate(gesture, [kind, FRAMES] as const));
+  await lab.prepend("// ");
+  gestures.push(await page.evaluate(gesture, ["type", FRAMES] as const));
   const worker = await page.evaluate(optimizeInWorker, [readFileSync(file, "utf8"), PASSES, Number(runs)] as const);
   await page.close();
   return { opening, gestures, worker };

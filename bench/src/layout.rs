@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use crate::{Options, build, cache, inputs, median, output_of, print_heading, print_row, sources};
 
@@ -21,12 +21,7 @@ pub fn measure(options: &Options) -> Result<()> {
         "wasm32-unknown-unknown",
     ])?;
     let mut wasm_opt = Command::new("wasm-opt");
-    wasm_opt.args([
-        "-Os",
-        "-ocimfs=200",
-        "--enable-bulk-memory",
-        "--enable-nontrapping-float-to-int",
-    ]);
+    wasm_opt.arg("-Os").args(site_wasm_options()?);
     output_of(wasm_opt.arg(wasm).arg("-o").arg(folder.join("layout.wasm")))?;
 
     print_heading(
@@ -58,6 +53,18 @@ pub fn measure(options: &Options) -> Result<()> {
         print_row(&cells);
     }
     Ok(())
+}
+
+fn site_wasm_options() -> Result<Vec<String>> {
+    let page = fs::read_to_string(sources().join("../web/index.html"))?;
+    let (_, rest) =
+        (page.split_once("data-wasm-opt-params=\"")).context("the site's options are gone")?;
+    Ok(rest
+        .split('"')
+        .take(1)
+        .flat_map(str::split_whitespace)
+        .map(str::to_owned)
+        .collect())
 }
 
 /// The median in milliseconds, unless one layout took longer than our patience.

@@ -33,8 +33,8 @@ struct Visit {
 #[derive(Deserialize)]
 struct FileSamples {
     opening: Vec<f64>,
-    /// Step, scrub, pan and zoom.
-    gestures: [Gesture; 4],
+    /// Step, scrub, pan, zoom and type.
+    gestures: [Gesture; 5],
     worker: Vec<f64>,
 }
 
@@ -78,6 +78,7 @@ pub fn measure(options: &Options, baselines: &[f64]) -> Result<()> {
         "Scrub",
         "Pan",
         "Zoom",
+        "Type",
         "Tasks over 50 ms",
         "Worker",
         "Times faster than sil-opt",
