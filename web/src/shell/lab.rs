@@ -279,7 +279,7 @@ where
     F: FnOnce(Result<Packed<SourceView>, String>) + 'static,
 {
     let sending = is_wanted.then(|| state.sending());
-    let request = |_: &_| is_wanted.then(|| SetSource::new(state.document, &state.text));
+    let request = |_: &_| is_wanted.then(|| SetSource::of(state));
     use_request(client, sending.clone(), request, on_answer);
     sending
 }

@@ -41,7 +41,8 @@ struct Job {
     name: &'static str,
     lasting: bool,
     is_brief: bool,
-    message: Array,
+    /// Made only when it is sent: most keystrokes in a large text are overtaken before that.
+    message: Rc<dyn Fn() -> Array>,
     /// `None` for a lasting request that is only being repeated.
     reply: Option<Weak<Reply>>,
 }
@@ -137,7 +138,7 @@ impl Client {
             name: R::NAME,
             lasting: R::LASTING,
             is_brief: request.is_brief(),
-            message: message(&request),
+            message: Rc::new(move || message(&request)),
             reply: Some(Rc::downgrade(&reply)),
         };
         self.submit(job);
@@ -153,7 +154,7 @@ impl Client {
         queue.is_rehearsed &= !job.lasting || queue.lasting.is_empty();
         let is_rehearsed = queue.is_rehearsed;
         if let Some(answer) = is_rehearsed
-            .then(|| rehearsed_answer(&job.message))
+            .then(|| rehearsed_answer(&(job.message)()))
             .flatten()
         {
             queue.remember(&job);
@@ -178,7 +179,7 @@ impl Client {
                 .waiting
                 .pop_front_if(|next| queue.running.iter().all(|job| job.lets_follow(next)))
         {
-            thread.worker.post_message(&job.message).unwrap_throw();
+            thread.worker.post_message(&(job.message)()).unwrap_throw();
             // If the worker dies of this request, the next one must not answer from the one before.
             queue
                 .lasting

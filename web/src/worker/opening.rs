@@ -45,7 +45,7 @@ impl Request for Rehearse {
         let query = state.query(0).expect("a link has a pipeline");
         vec![
             rehearse(GetCatalog, session),
-            rehearse(SetSource::new(state.document, &state.text), session),
+            rehearse(SetSource::of(&state), session),
             rehearse(GetMentions(whole_text), session),
             rehearse(
                 GetStage {

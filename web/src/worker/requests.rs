@@ -1,12 +1,13 @@
 //! The playground's questions.
 
 use ossa::view::{Catalog, Mention, Query, SourceView, StageView, TextRange, Workspace};
-use serde::{Deserialize, Serialize};
-use serde_bytes::ByteBuf;
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::opening::Rehearse;
 use super::{Handler, Packed, Request, Session, handler};
-use crate::state::Inspection;
+use crate::Shared;
+use crate::state::{Inspection, State};
 
 /// So many bytes are read in about a millisecond.
 const BRIEF_TEXT: usize = 20_000;
@@ -36,13 +37,23 @@ impl Request for GetCatalog {
 pub struct SetSource {
     /// While a text is broken, an earlier version of the same document stands in for it.
     document: u32,
-    /// As UTF-8, which both sides can copy without converting.
-    text: ByteBuf,
+    #[serde(serialize_with = "to_utf8", deserialize_with = "from_utf8")]
+    text: Shared<String>,
+}
+
+/// Both sides can copy bytes without converting them.
+fn to_utf8<S: Serializer>(text: &Shared<String>, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_bytes(text.as_bytes())
+}
+
+fn from_utf8<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Shared<String>, D::Error> {
+    let text = String::from_utf8(serde_bytes::deserialize(deserializer)?);
+    text.map(Shared::new).map_err(D::Error::custom)
 }
 
 impl SetSource {
-    pub fn new(document: u32, text: &str) -> SetSource {
-        let text = ByteBuf::from(text.as_bytes());
+    pub fn of(state: &State) -> SetSource {
+        let (document, text) = (state.document, state.text.clone());
         SetSource { document, text }
     }
 }
@@ -57,8 +68,7 @@ impl Request for SetSource {
             (session.document, session.workspace) = (self.document, Workspace::default());
         }
         session.staged = None;
-        let text = str::from_utf8(&self.text).expect("it was a string");
-        Packed(session.workspace.set_source(text))
+        Packed(session.workspace.set_source(&self.text))
     }
 
     fn is_brief(&self) -> bool {
