@@ -184,9 +184,9 @@ async function measureFile(file: string): Promise<object> {
   await page.getByRole("button", { name: "Behaviour check" }).nth(PASSES.length - 1).waitFor();
   const gestures = [];
   for (const kind of ["step", "scrub", "pan", "zoom"]) gestures.push(await page.evaluate(gesture, [kind, FRAMES] as const));
+  const worker = await page.evaluate(optimizeInWorker, [readFileSync(file, "utf8"), PASSES, Number(runs)] as const);
   await lab.prepend("// ");
   gestures.push(await page.evaluate(gesture, ["type", FRAMES] as const));
-  const worker = await page.evaluate(optimizeInWorker, [readFileSync(file, "utf8"), PASSES, Number(runs)] as const);
   await page.close();
   return { opening, gestures, worker };
 }
