@@ -281,21 +281,25 @@ impl<'a> Cursor<'a> {
         Ok(&self.text[start..self.at])
     }
 
-    /// From the bracket right here to its partner; gives what is between them.
+    /// From the bracket right here to its partner. Gives what is between them, without the spaces
+    /// and comments at its ends.
     pub fn bracketed(&mut self) -> Parse<&'a str> {
         let (start, open) = (self.at, self.byte());
         let close = if open == b'(' { b')' } else { open + 2 };
-        let mut depth = 0usize;
-        while self.at < self.text.len() {
+        self.at += 1;
+        let (first, mut depth) = (self.skip_trivia(), 0usize);
+        loop {
+            let last = self.at;
+            self.skip_trivia();
             match self.byte() {
+                _ if self.at == self.text.len() => break,
                 b'"' if self.string().is_ok() => continue,
-                b'/' if self.next_token() > self.at => self.at = self.next_token() - 1,
                 // A function starts here, so the partner is missing.
-                b'\n' if self.rest().starts_with("\nsil ") => break,
+                b's' if self.text.as_bytes()[self.at - 1..].starts_with(b"\nsil ") => break,
                 byte if byte == open => depth += 1,
-                byte if byte == close && depth == 1 => {
+                byte if byte == close && depth == 0 => {
                     self.at += 1;
-                    return Ok(&self.text[start + 1..self.at - 1]);
+                    return Ok(&self.text[first..last]);
                 }
                 byte if byte == close => depth -= 1,
                 _ => {}

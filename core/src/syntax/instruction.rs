@@ -189,8 +189,7 @@ impl BodyReader<'_, '_> {
                 return self.reader.expect("]");
             }
             let text = self.reader.bracketed()?;
-            data.flags
-                .push(Flag::from_text(text.trim(), &self.reader.types));
+            data.flags.push(Flag::from_text(text, &self.reader.types));
         }
         Ok(())
     }

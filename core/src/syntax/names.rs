@@ -32,7 +32,11 @@ impl<'a> Reader<'a> {
         while self.peek() == b'[' {
             self.skip_trivia();
             let inside = self.bracketed()?;
-            attributes.push(self.types.symbol(inside));
+            // Swift prints an empty list of effects as `[global: ]`.
+            attributes.push(match inside.ends_with(':') {
+                true => self.types.symbol(&format!("{inside} ")),
+                false => self.types.symbol(inside),
+            });
         }
         Ok(attributes)
     }

@@ -133,6 +133,23 @@ fn both_dialects_print_back_whole_with_their_comments() {
 }
 
 #[test]
+fn a_comment_just_inside_brackets_is_no_part_of_what_they_hold() {
+    let clean = "sil [ossa] @f : $@convention(thin) () -> ()\n";
+    let commented = "sil [ossa // a\n] @f : $@convention( /* b */ thin // c\n) () -> ()\n";
+    assert_eq!(reprinted(commented), clean);
+}
+
+#[test]
+fn an_open_bracket_finds_no_partner_in_the_next_function() {
+    let text = "sil @f : $@convention(thin () -> ()\n// g\nsil @g : $@convention(thin)) () -> ()";
+    assert!(
+        messages(text).starts_with("1 `(thin`: this `(` is never closed"),
+        "{}",
+        messages(text)
+    );
+}
+
+#[test]
 fn a_function_knows_its_dialect() {
     let is_typed = |text, name| {
         let module = parse(text).module;

@@ -250,9 +250,7 @@ impl<'a> Reader<'a> {
         }
         self.skip_trivia();
         let arguments = self.bracketed()?;
-        Ok(Some(
-            self.types.symbol(&format!("@{name}({})", arguments.trim())),
-        ))
+        Ok(Some(self.types.symbol(&format!("@{name}({arguments})"))))
     }
 
     /// A tuple's element or a function's parameter.
