@@ -72,13 +72,13 @@ const VIEWS: Record<string, [string, (lab: Lab) => Promise<unknown>]> = {
 };
 
 /** In the page: the buttons on show whose middle something else would take the click for. */
-function coveredButtons() {
-  const isCovered = (button: Element) => {
+function coveredButtons(): (string | null)[] {
+  const covered = [...document.querySelectorAll("button")].filter((button) => {
     const { x, y, width, height } = button.getBoundingClientRect();
     const stack = document.elementsFromPoint(x + width / 2, y + height / 2);
     return stack.includes(button) && !button.contains(stack[0] ?? null);
-  };
-  return [...document.querySelectorAll("button")].filter(isCovered).map((button) => button.ariaLabel ?? button.textContent);
+  });
+  return covered.map((button) => button.ariaLabel ?? button.textContent);
 }
 
 for (const [name, [fragment, act]] of Object.entries(VIEWS)) {
