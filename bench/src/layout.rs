@@ -6,7 +6,9 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 
-use crate::{Options, build, cache, inputs, median, output_of, print_heading, print_row, sources};
+use crate::{
+    Options, build, cache, in_project, inputs, median, output_of, print_heading, print_row, sources,
+};
 
 const ENGINES: [&str; 4] = ["ossa", "iongraph", "dot", "dagre"];
 
@@ -56,15 +58,12 @@ pub fn measure(options: &Options) -> Result<()> {
 }
 
 fn site_wasm_options() -> Result<Vec<String>> {
-    let page = fs::read_to_string(sources().join("../web/index.html"))?;
-    let (_, rest) =
-        (page.split_once("data-wasm-opt-params=\"")).context("the site's options are gone")?;
-    Ok(rest
-        .split('"')
-        .take(1)
-        .flat_map(str::split_whitespace)
-        .map(str::to_owned)
-        .collect())
+    let page = fs::read_to_string(in_project("web/index.html"))?;
+    let (options, _) = page
+        .split_once("data-wasm-opt-params=\"")
+        .and_then(|(_, rest)| rest.split_once('"'))
+        .context("web/index.html gives no options for wasm-opt")?;
+    Ok(options.split_whitespace().map(str::to_owned).collect())
 }
 
 /// The median in milliseconds, unless one layout took longer than our patience.

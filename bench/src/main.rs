@@ -94,6 +94,10 @@ fn sources() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
 }
 
+fn in_project(path: impl AsRef<Path>) -> PathBuf {
+    sources().join("..").join(path)
+}
+
 /// A folder outside the checkout that lasts between runs.
 fn cache(name: &str) -> Result<PathBuf> {
     let root = std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from);

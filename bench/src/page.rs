@@ -1,12 +1,14 @@
 //! The site in Chromium: its size, and how soon it answers. `bench/page.ts` takes the samples.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::Result;
 use serde::Deserialize;
 
-use crate::{Options, cache, median, optimizer, output_of, print_heading, print_row, sources};
+use crate::{
+    Options, cache, in_project, median, optimizer, output_of, print_heading, print_row, sources,
+};
 
 /// Times are in milliseconds.
 #[derive(Deserialize)]
@@ -107,10 +109,6 @@ fn spread(mut samples: Vec<f64>) -> String {
     samples.sort_by(f64::total_cmp);
     let high = samples[(samples.len() - 1) * 95 / 100];
     format!("{:.1}, {high:.1} ms", median(samples))
-}
-
-fn in_project(path: impl AsRef<Path>) -> PathBuf {
-    sources().join("..").join(path)
 }
 
 fn site(options: &Options) -> Result<PathBuf> {

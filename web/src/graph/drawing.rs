@@ -25,6 +25,7 @@ const SHORT_LABEL: i32 = 100;
 /// From afar, blocks show their names and their rows as bars while at most this much of the graph's
 /// height is in view. Beyond that, neither can be made out.
 const MAX_DETAILED_HEIGHT: i32 = 5000;
+/// Names also go when more blocks than this are in view.
 const MAX_NAMED_BLOCKS: usize = 150;
 
 #[derive(PartialEq, Properties)]
